@@ -1,0 +1,87 @@
+//! Many image files on all cores: finding them, reading them, and setting the bad ones aside.
+
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use indicatif::{ParallelProgressIterator, ProgressBar, ProgressFinish, ProgressStyle};
+use likeness::{Picture, Skipped};
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+/// Formats that cannot be read are listed too, so that they are reported rather than passed over.
+const IMAGE_EXTENSIONS: [&str; 13] =
+    ["jpg", "jpeg", "jpe", "jfif", "png", "webp", "gif", "bmp", "tif", "tiff", "heic", "heif", "avif"];
+
+/// Files as given, folders as the images under them by name, and `-` as the lines of standard input.
+pub fn expand(arguments: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for argument in arguments {
+        if argument == Path::new("-") {
+            let lines: Vec<String> = std::io::stdin().lock().lines().collect::<Result<_, _>>()?;
+            files.extend(lines.iter().filter(|line| !line.trim().is_empty()).map(PathBuf::from));
+        } else if argument.is_dir() {
+            files.extend(images_under(argument)?);
+        } else {
+            files.push(argument.clone());
+        }
+    }
+    Ok(files)
+}
+
+/// The image files in a folder and its subfolders, without hidden ones.
+pub fn images_under(folder: &Path) -> Result<Vec<PathBuf>> {
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let mut images = Vec::new();
+    for entry in walk
+        .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
+    {
+        let path = entry?.into_path();
+        let extension = path.extension().unwrap_or_default();
+        if IMAGE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && path.is_file() {
+            images.push(path);
+        }
+    }
+    Ok(images)
+}
+
+/// Opens one image whose failure ends the command.
+pub fn open(path: &Path) -> Result<Picture> {
+    let open = || -> Result<Picture> { Ok(Picture::decode(&std::fs::read(path)?)?) };
+    open().with_context(|| path.display().to_string())
+}
+
+/// What became of each file, in input order.
+pub struct Batch<T> {
+    pub done: Vec<(PathBuf, T)>,
+    pub skipped: Vec<Skipped>,
+}
+
+/// Runs `work` on each file's image. Fails only if no file could be read.
+pub fn process<T: Send>(
+    files: &[PathBuf],
+    work: impl Fn(&Path, Picture) -> likeness::Result<T> + Sync,
+) -> Result<Batch<T>> {
+    ensure!(!files.is_empty(), "no images were found");
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")?;
+    let bar = ProgressBar::new(files.len() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    let attempt = |path: &PathBuf| {
+        let skip = |code, message: String| {
+            bar.suspend(|| eprintln!("likeness: skipped {}: {message}", path.display()));
+            Skipped { file: path.display().to_string(), code, message }
+        };
+        let bytes = std::fs::read(path).map_err(|error| skip("io", error.to_string()))?;
+        let result = Picture::decode(&bytes).and_then(|picture| work(path, picture));
+        result.map_err(|error| skip(error.code(), error.to_string()))
+    };
+    let outcomes: Vec<_> = files.par_iter().with_max_len(1).progress_with(bar.clone()).map(attempt).collect();
+    let mut batch = Batch { done: Vec::new(), skipped: Vec::new() };
+    for (path, outcome) in files.iter().zip(outcomes) {
+        match outcome {
+            Ok(result) => batch.done.push((path.clone(), result)),
+            Err(skipped) => batch.skipped.push(skipped),
+        }
+    }
+    ensure!(!batch.done.is_empty(), "none of the files could be read");
+    Ok(batch)
+}

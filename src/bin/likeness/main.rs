@@ -1,0 +1,50 @@
+//! The `likeness` command: files, threads and text around the core.
+
+mod batch;
+mod output;
+
+use std::num::NonZero;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::output::Output;
+
+/// Compare, classify and locate in images. Nothing leaves this machine.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON document on standard output
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+    /// How many threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "N", display_order = 100)]
+    threads: Option<NonZero<usize>>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, NonZero::get)).build_global()?;
+    let output = Output { json: arguments.json };
+    match arguments.command {
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "likeness", &mut script);
+            output.bytes(&script)
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    run(Arguments::parse()).unwrap_or_else(|error| {
+        eprintln!("likeness: {error:#}");
+        ExitCode::FAILURE
+    })
+}

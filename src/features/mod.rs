@@ -1,0 +1,1 @@
+//! What the tools measure in an image: colour, texture, edges, keypoints and learned patches.

@@ -1,0 +1,1 @@
+//! The only SIMD code. Every kernel gives the same bits on every target.

@@ -1,0 +1,19 @@
+//! Compare, classify and locate in images, offline.
+
+mod error;
+mod geometry;
+mod method;
+pub mod plane;
+
+pub mod kernels;
+
+pub mod raster;
+
+pub mod features;
+
+pub mod locate;
+
+pub use error::{Error, Result, Skipped};
+pub use geometry::{Point, Rect};
+pub use method::Method;
+pub use raster::Picture;

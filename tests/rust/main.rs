@@ -1,0 +1,1 @@
+//! Tests of the command and the public API, one module a topic.
