@@ -1,5 +1,13 @@
 //! Finds objects like a boxed example.
 
+pub mod exemplar;
 mod explanation;
+mod finder;
+pub mod pose;
+pub mod pyramid;
+pub mod search;
+pub mod templates;
+pub mod view;
 
 pub use explanation::{Ellipse, Explanation, Heat, Line, Match, Step};
+pub use finder::{Detection, Example, Finder, LocateOptions};

@@ -1,6 +1,7 @@
 //! The `likeness` command: files, threads and text around the core.
 
 mod batch;
+mod locate;
 mod output;
 
 use std::num::NonZero;
@@ -26,6 +27,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find objects like a boxed example
+    Locate(locate::Arguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -34,6 +37,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, NonZero::get)).build_global()?;
     let output = Output { json: arguments.json };
     match arguments.command {
+        Command::Locate(locate) => locate::run(locate, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "likeness", &mut script);
