@@ -7,9 +7,13 @@ pub mod plane;
 
 pub mod kernels;
 
+pub mod transport;
+
 pub mod raster;
 
 pub mod features;
+
+pub mod flow;
 
 pub mod locate;
 

@@ -1,2 +1,6 @@
 //! What the tools measure in an image: colour, texture, edges, keypoints and learned patches.
+pub mod channels;
 pub mod gradients;
+pub mod histogram;
+pub mod lab;
+pub mod texture;

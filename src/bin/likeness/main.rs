@@ -1,6 +1,7 @@
 //! The `likeness` command: files, threads and text around the core.
 
 mod batch;
+mod compare;
 mod locate;
 mod output;
 
@@ -27,6 +28,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Say how two images differ in colour and texture
+    Compare(compare::Arguments),
     /// Find objects like a boxed example
     Locate(locate::Arguments),
     /// Print a completion script for a shell
@@ -37,6 +40,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, NonZero::get)).build_global()?;
     let output = Output { json: arguments.json };
     match arguments.command {
+        Command::Compare(compare) => compare::run(compare, output),
         Command::Locate(locate) => locate::run(locate, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,0 +1,108 @@
+//! The part of an image that is compared, brought to the working size and measured.
+
+use super::Size;
+use crate::features::channels::Channels;
+use crate::plane::Plane;
+use crate::{Error, Picture, Rect, Result};
+
+/// Larger regions are scaled down to this many pixels, so that texture means the same in a 1-megapixel and a
+/// 50-megapixel photo of one scene.
+const WORKING_PIXELS: f32 = 512.0 * 384.0;
+
+/// Which pixels of an image count. By default all do.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Selection<'a> {
+    /// Only this box counts, widened to whole pixels.
+    pub bounds: Option<Rect>,
+    /// An image of the same shape that marks the pixels to ignore: white on black, or paint on transparency.
+    pub mask: Option<&'a Picture>,
+}
+
+/// An image made ready for any number of comparisons.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub(crate) size: Size,
+    /// The selected box at the working size, with ignored pixels transparent.
+    pub(crate) picture: Picture,
+    pub(crate) channels: Channels,
+}
+
+impl Subject {
+    /// Measures the selected part of `picture`. Fails if none of it is visible.
+    pub fn new(picture: &Picture, selection: Selection) -> Result<Self> {
+        let whole = picture.bounds();
+        let Rect { x0, y0, x1, y1 } = selection.bounds.unwrap_or(whole).clipped_to(whole)?;
+        let bounds = Rect::new(x0.floor(), y0.floor(), x1.ceil(), y1.ceil());
+        let working = if bounds == whole && selection.mask.is_none() {
+            shrink(picture)?
+        } else {
+            shrink(&cut_out(picture, bounds, selection.mask)?)?
+        };
+        let size = Size { width: picture.width(), height: picture.height(), bounds };
+        Ok(Self { size, channels: Channels::of(&working), picture: working })
+    }
+
+    /// The five channels at the working size.
+    pub fn channels(&self) -> &Channels {
+        &self.channels
+    }
+}
+
+/// Cutting comes before scaling, so that nothing outside the box or under the mask bleeds in.
+fn cut_out(picture: &Picture, bounds: Rect, mask: Option<&Picture>) -> Result<Picture> {
+    let ignored = mask.map(|mask| marked(mask, picture)).transpose()?;
+    let scaled =
+        |at: usize, from: usize, to: usize| ((2 * at as u64 + 1) * to as u64 / (2 * from as u64)) as usize;
+    Ok(Picture::from_fn(bounds.width() as usize, bounds.height() as usize, |x, y| {
+        let (x, y) = (x + bounds.x0 as usize, y + bounds.y0 as usize);
+        let hidden = ignored.as_ref().is_some_and(|mask| {
+            mask[(scaled(x, picture.width(), mask.width), scaled(y, picture.height(), mask.height))]
+        });
+        if hidden { [0; 4] } else { picture.pixel(x, y) }
+    }))
+}
+
+/// The pixels of `mask` that pass half of its strongest mark, so that masks of 0 and 1 work like those of 0 and 255.
+fn marked(mask: &Picture, picture: &Picture) -> Result<Plane<bool>> {
+    let (own, wanted) = (mask.bounds(), picture.bounds());
+    let misfit = (own.x1 * wanted.y1 - own.y1 * wanted.x1).abs();
+    if misfit > wanted.x1 + wanted.y1 {
+        return Err(Error::InvalidInput(format!(
+            "the mask is {} x {}, which is not the shape of the {} x {} image",
+            own.x1, own.y1, wanted.x1, wanted.y1
+        )));
+    }
+    let marks = if mask.is_opaque() {
+        mask.pixels.map(|&[red, green, blue, _]| red.max(green).max(blue))
+    } else {
+        mask.pixels.map(|pixel| pixel[3])
+    };
+    let half = marks.values.iter().max().map_or(0, |strongest| strongest / 2);
+    Ok(marks.map(|&mark| mark > half))
+}
+
+fn shrink(picture: &Picture) -> Result<Picture> {
+    let scale = (WORKING_PIXELS / picture.bounds().area()).sqrt();
+    let is_visible = |picture: &Picture| picture.pixels.values.iter().any(|pixel| pixel[3] > 0);
+    if !is_visible(picture) {
+        return Err(Error::NoVisiblePixels);
+    }
+    if scale >= 1.0 {
+        return Ok(picture.clone());
+    }
+    let mut small = picture.resample_by(picture.bounds(), scale);
+    if !is_visible(&small) {
+        keep_specks(picture, &mut small);
+    }
+    Ok(small)
+}
+
+/// Averaging rounds a few lone pixels away to nothing. This carries them over one by one.
+fn keep_specks(picture: &Picture, small: &mut Picture) {
+    let scaled = |at: usize, from: usize, to: usize| (at as u64 * to as u64 / from as u64) as usize;
+    for (index, &pixel) in picture.pixels.values.iter().enumerate().filter(|(_, pixel)| pixel[3] > 0) {
+        let x = scaled(index % picture.width(), picture.width(), small.width());
+        let y = scaled(index / picture.width(), picture.height(), small.height());
+        small.pixels[(x, y)] = pixel;
+    }
+}

@@ -1,0 +1,75 @@
+//! A comparison in plain words.
+
+use super::ChannelFlow;
+
+/// One way in which B can differ from A.
+struct Trait {
+    /// B's value less A's, in steps that are just worth a mention.
+    steps: f64,
+    more: &'static str,
+    less: &'static str,
+}
+
+const MOST_TRAITS: usize = 4;
+/// Below this overall distance, images with no trait to name are called nearly the same.
+const NEARLY_SAME: f64 = 0.01;
+
+/// A sentence such as "B is darker, bluer and less textured than A.", with the strongest trait first.
+pub fn describe(channels: &[ChannelFlow; 5], distance: f64) -> String {
+    let mut traits: Vec<Trait> =
+        traits(channels).into_iter().filter(|found| found.steps.abs() >= 1.0).collect();
+    traits.sort_by(|first, second| second.steps.abs().total_cmp(&first.steps.abs()));
+    let words: Vec<String> = traits.iter().take(MOST_TRAITS).map(Trait::phrase).collect();
+    match &words[..] {
+        [] if distance == 0.0 => "B has the same colours and textures as A.".into(),
+        [] if distance < NEARLY_SAME => "B has nearly the same colours and textures as A.".into(),
+        [] => "B is like A on average, but its colours and textures are spread differently.".into(),
+        [only] => format!("B is {only} than A."),
+        [first @ .., last] => format!("B is {} and {last} than A.", first.join(", ")),
+    }
+}
+
+fn traits([l, a, b, entropy, contrast]: &[ChannelFlow; 5]) -> [Trait; 7] {
+    let spread = |histogram: &[f64]| {
+        let mean = histogram.iter().zip(&l.centres).map(|(mass, centre)| mass * centre).sum();
+        mean_distance(histogram, &l.centres, mean)
+    };
+    let from_grey = |flow: &ChannelFlow| {
+        mean_distance(&flow.b, &flow.centres, 0.0) - mean_distance(&flow.a, &flow.centres, 0.0)
+    };
+    // A cast that is already named as a hue is not named again as colourfulness.
+    let colourfulness = from_grey(a) + from_grey(b);
+    let beyond_cast = (colourfulness.abs() - 0.5 * (a.shift.abs() + b.shift.abs())).max(0.0);
+    [
+        Trait { steps: l.shift / 2.0, more: "lighter", less: "darker" },
+        Trait { steps: a.shift / 2.0, more: "redder", less: "greener" },
+        Trait { steps: b.shift / 2.0, more: "yellower", less: "bluer" },
+        Trait { steps: entropy.shift / 0.12, more: "more textured", less: "less textured" },
+        Trait { steps: contrast.shift / 0.8, more: "sharper", less: "softer" },
+        Trait {
+            steps: (spread(&l.b) - spread(&l.a)) / 2.5,
+            more: "higher in contrast",
+            less: "lower in contrast",
+        },
+        Trait {
+            steps: beyond_cast.copysign(colourfulness) / 3.0,
+            more: "more colourful",
+            less: "less colourful",
+        },
+    ]
+}
+
+fn mean_distance(histogram: &[f64], centres: &[f64], from: f64) -> f64 {
+    histogram.iter().zip(centres).map(|(mass, centre)| mass * (centre - from).abs()).sum()
+}
+
+impl Trait {
+    fn phrase(&self) -> String {
+        let degree = match self.steps.abs() {
+            ..2.0 => "slightly ",
+            8.0.. => "much ",
+            _ => "",
+        };
+        format!("{degree}{}", if self.steps > 0.0 { self.more } else { self.less })
+    }
+}
