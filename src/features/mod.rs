@@ -3,4 +3,5 @@ pub mod channels;
 pub mod gradients;
 pub mod histogram;
 pub mod lab;
+pub mod sift;
 pub mod texture;

@@ -1,5 +1,10 @@
 //! The only SIMD code. Every kernel gives the same bits on every target.
+pub mod blur;
 pub mod correlate;
+pub mod extrema;
+pub mod gradient_grid;
 pub mod lab;
+pub mod lanes;
+pub mod matmul;
 pub mod orientations;
 pub mod warp;
