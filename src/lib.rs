@@ -17,6 +17,9 @@ pub mod flow;
 
 pub mod locate;
 
+#[cfg(target_arch = "wasm32")]
+mod wasm;
+
 pub use error::{Error, Result, Skipped};
 pub use geometry::{Point, Rect};
 pub use method::Method;

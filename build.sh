@@ -1,0 +1,141 @@
+#!/usr/bin/env bash
+# Builds, serves and checks Likeness. Everything it installs goes under target/ or www/node_modules/.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+usage() {
+  cat <<'END'
+Usage: ./build.sh [COMMAND]
+
+  build            dist/ (the site), pkg/ (the npm package) and target/release/likeness; the default
+  serve            build, then serve dist/ on localhost
+  test             build, then run format, lint and type checks and the Rust, Node and browser tests
+  web              rebuild only the wasm, the package and the site
+  page             rebuild only the package and the site
+  lint             run only the format, lint and type checks of the TypeScript and JavaScript
+  bench NAME ...   run benches/NAME with the arguments that follow
+
+Settings:
+  LIKENESS_WASM_OPT=0   skip wasm-opt, for quicker builds while developing
+  CHROMIUM, FIREFOX     the browsers to test in, if they are not on PATH
+END
+}
+
+export PATH="$PWD/target/tools/bin:$PWD/www/node_modules/.bin:$PATH"
+readonly WASM_TARGET=wasm32-unknown-unknown
+
+step() { printf '\n== %s\n' "$*" >&2; }
+fail() { printf 'build.sh: %s\n' "$*" >&2; exit 1; }
+need() { command -v "$1" >/dev/null || fail "$1 is missing. $2"; }
+
+set_up() {
+  need cargo "Install Rust from https://rustup.rs"
+  need npm "Install Node.js 20.19 or later from https://nodejs.org"
+  node -e 'const [major, minor] = process.versions.node.split("."); process.exit(+(major * 100 + +minor < 2019))' ||
+    fail "Node.js $(node --version) is too old. Install 20.19 or later from https://nodejs.org"
+  if [ ! -d "$(rustc --print target-libdir --target $WASM_TARGET)" ]; then
+    need rustup "Install it from https://rustup.rs, or add Rust's $WASM_TARGET target another way"
+    rustup target add $WASM_TARGET
+  fi
+  local version
+  version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
+  if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $version" ]; then
+    step "Installing wasm-bindgen $version (once; a few minutes)"
+    cargo install wasm-bindgen-cli --version "$version" --bin wasm-bindgen --locked --debug --root target/tools
+  fi
+  if ! cmp -s www/package-lock.json www/node_modules/.installed; then
+    step "Installing npm packages"
+    npm ci --prefix www
+    cp www/package-lock.json www/node_modules/.installed
+  fi
+}
+
+build_command() {
+  step "Building the command"
+  cargo build --release
+}
+
+build_wasm() {
+  step "Building the wasm"
+  cargo rustc --release --lib --no-default-features --target $WASM_TARGET --crate-type cdylib
+  wasm-bindgen --target web --omit-default-module-path --out-dir www/lib/wasm target/$WASM_TARGET/release/likeness.wasm
+  if [ "${LIKENESS_WASM_OPT:-1}" != 0 ]; then
+    wasm-opt -O2 www/lib/wasm/likeness_bg.wasm -o www/lib/wasm/likeness_bg.wasm
+  fi
+}
+
+build_page() {
+  step "Building the package and the site"
+  rm -rf pkg
+  tsc -p www/lib
+  mkdir pkg/wasm
+  cp www/lib/wasm/likeness{.js,.d.ts,_bg.wasm} pkg/wasm
+  cp www/lib/{package.json,README.md} LICENSE-* pkg
+  vite build www --logLevel warn
+}
+
+build() {
+  build_command
+  build_wasm
+  build_page
+}
+
+lint_page() {
+  step "Checking the TypeScript and JavaScript"
+  biome ci --error-on-warnings
+  tsc -p www
+}
+
+lint_rust() {
+  step "Checking the Rust"
+  cargo fmt --version >/dev/null || fail "rustfmt is missing. Run: rustup component add rustfmt"
+  cargo clippy --version >/dev/null || fail "clippy is missing. Run: rustup component add clippy"
+  cargo fmt --check
+  cargo clippy --release --all-targets -- -D warnings
+  cargo clippy --release --lib --no-default-features --target $WASM_TARGET -- -D warnings
+}
+
+run_tests() {
+  step "Rust tests"
+  cargo test --release
+  step "Node tests"
+  node --test tests/node/*.test.js
+  step "Browser tests"
+  node --test --test-concurrency=1 tests/browser/*.test.js
+}
+
+# The peers are large, so only benchmarks install them.
+bench() {
+  local script
+  script=$(ls "benches/${1:-}".{js,py} 2>/dev/null | head -n 1) || true
+  [ -n "$script" ] || fail "name a benchmark: $(cd benches && echo *.js *.py)"
+  shift
+  if [ -f benches/package.json ] && ! cmp -s benches/package.json target/peers/package.json; then
+    mkdir -p target/peers
+    cp benches/package.json target/peers
+    npm install --prefix target/peers
+  fi
+  if [ -f benches/requirements.txt ] && ! cmp -s benches/requirements.txt target/peers/requirements.txt; then
+    need python3 "Install Python 3 from https://python.org"
+    python3 -m venv target/peers/python
+    target/peers/python/bin/pip install --quiet -r benches/requirements.txt
+    cp benches/requirements.txt target/peers
+  fi
+  export PATH="$PWD/target/peers/python/bin:$PATH"
+  case $script in
+    *.js) node "$script" "$@" ;;
+    *.py) python3 "$script" "$@" ;;
+  esac
+}
+
+case ${1:-build} in
+  build) set_up; build ;;
+  serve) set_up; build; exec vite preview www ;;
+  test) set_up; build; lint_rust; lint_page; run_tests ;;
+  web) set_up; build_wasm; build_page ;;
+  page) set_up; build_page ;;
+  lint) set_up; lint_page ;;
+  bench) set_up; build; shift; bench "$@" ;;
+  help | -h | --help) usage ;;
+  *) usage >&2; exit 2 ;;
+esac

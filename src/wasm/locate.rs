@@ -1,0 +1,43 @@
+//! Locate.
+
+use wasm_bindgen::prelude::*;
+
+use super::picture::JsPicture;
+use super::{from_js, to_js};
+use crate::Result;
+use crate::locate::Finder;
+
+#[wasm_bindgen(js_name = Finder)]
+pub struct JsFinder(Finder);
+
+#[wasm_bindgen(js_class = Finder)]
+impl JsFinder {
+    #[wasm_bindgen(constructor)]
+    pub fn new(options: JsValue) -> Result<Self> {
+        Finder::new(from_js(options, "options")?).map(Self)
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn method(&self) -> JsValue {
+        to_js(&self.0.method())
+    }
+
+    #[wasm_bindgen(getter, js_name = defaultMinScore)]
+    pub fn default_min_score(&self) -> JsValue {
+        // By way of its digits, so that 0.3 does not become 0.30000001192092896.
+        js_sys::Number::parse_float(&self.0.default_min_score().to_string()).into()
+    }
+
+    #[wasm_bindgen(js_name = addExample)]
+    pub fn add_example(&mut self, picture: &JsPicture, example: JsValue) -> Result<()> {
+        self.0.add_example(&picture.0, from_js(example, "example")?)
+    }
+
+    pub fn find(&self, picture: &JsPicture) -> JsValue {
+        to_js(&self.0.find(&picture.0))
+    }
+
+    pub fn explain(&self, picture: &JsPicture) -> JsValue {
+        to_js(&self.0.explain(&picture.0))
+    }
+}

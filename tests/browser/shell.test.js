@@ -1,0 +1,23 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertAccessible, visit } from "./support.js";
+
+test("the first screen is accessible in light and dark, and the choice is kept", async (t) => {
+  const { page } = await visit(t);
+  const ground = () => page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);
+  const light = await ground();
+  await assertAccessible(page);
+  await page.getByRole("button", { name: "Switch between light and dark" }).click();
+  await page.reload();
+  assert.notEqual(await ground(), light);
+  await assertAccessible(page);
+});
+
+test("a browser without wasm SIMD gets a plain message", async (t) => {
+  const { page } = await visit(t);
+  await page.addInitScript(() => {
+    WebAssembly.validate = () => false;
+  });
+  await page.reload();
+  assert.equal(await page.getByRole("heading").textContent(), "This browser cannot run Likeness");
+});

@@ -1,0 +1,107 @@
+// The built site on a plain static host, in a real browser.
+
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { createRequire } from "node:module";
+import { delimiter, extname, join } from "node:path";
+import { inRepository } from "../node/support.js";
+
+/** Loads one of the site's development dependencies. */
+export const require = createRequire(inRepository("www/"));
+
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
+
+/** Serves `site.root` as the poorest host would: under a sub-path, with no headers, and wasm as plain bytes. */
+export async function serve(root = inRepository("dist")) {
+  const site = { root, requests: [] };
+  const server = createServer(async (request, response) => {
+    const path = decodeURIComponent(new URL(request.url, site.url).pathname).replace(/\/$/, "/index.html");
+    site.requests.push(`${request.method} ${request.url}`);
+    const body =
+      path.startsWith("/repo/") && (await readFile(join(site.root, path.slice(6))).catch(() => {}));
+    response.writeHead(body ? 200 : 404, {
+      "content-type": TYPES[extname(path)] ?? "application/octet-stream",
+    });
+    response.end(body || "");
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  site.url = `http://127.0.0.1:${server.address().port}/repo/`;
+  site.close = () => server.close().closeAllConnections();
+  return site;
+}
+
+/** The program that `setting` names, or else the first of `names` on PATH. */
+export function findBrowser(setting, names) {
+  const folders = ["", ...process.env.PATH.split(delimiter)];
+  const wanted = process.env[setting] ? [process.env[setting]] : names;
+  const found = wanted.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+  assert.ok(
+    found,
+    `${wanted[0]} is missing. Install it (apt install ${names[0]}), or set ${setting} to its path`,
+  );
+  return found;
+}
+
+export const chromiumPath = () => findBrowser("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
+
+export const launch = () => require("playwright-core").chromium.launch({ executablePath: chromiumPath() });
+
+/** Opens the site at `hash` in a fresh profile for one test, which then fails on any uncaught error. */
+export async function visit(t, hash = "", { root, ...options } = {}) {
+  const [site, browser] = await Promise.all([serve(root), launch()]);
+  const errors = [];
+  t.after(async () => {
+    await browser.close();
+    site.close();
+    assert.deepEqual(errors, []);
+  });
+  const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
+  context.setDefaultTimeout(120_000);
+  context.on("weberror", (event) => errors.push(event.error().message));
+  const page = await context.newPage();
+  await page.goto(site.url + hash);
+  return { page, context, site };
+}
+
+/** Drops real files or folders on the page, as from a file manager. */
+export async function drop(page, paths, at = { x: 400, y: 300 }) {
+  await page.locator("main > *").first().waitFor();
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files: paths, dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"]) {
+    await session.send("Input.dispatchDragEvent", { type, ...at, data });
+  }
+}
+
+/** Drags across a box, in the image's pixels, on the box editor within `scope`. */
+export async function dragBox(scope, [x0, y0, x1, y1]) {
+  const svg = scope.getByRole("application").locator("svg");
+  await svg.scrollIntoViewIfNeeded();
+  const { a, d, e, f } = await svg.evaluate((element) =>
+    DOMMatrix.fromMatrix(element.getScreenCTM()).toJSON(),
+  );
+  const { mouse } = svg.page();
+  await mouse.move(a * x0 + e, d * y0 + f);
+  await mouse.down();
+  await mouse.move(a * x1 + e, d * y1 + f, { steps: 4 });
+  await mouse.up();
+}
+
+/** Clicks, and gives the bytes of the download that follows. */
+export async function downloadFrom(button) {
+  const [download] = await Promise.all([button.page().waitForEvent("download"), button.click()]);
+  return readFileSync(await download.path());
+}
+
+/** Fails on any serious or critical finding of axe-core. */
+export async function assertAccessible(page) {
+  await page.evaluate(require("axe-core").source);
+  const { violations } = await page.evaluate(() => axe.run());
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  assert.deepEqual(
+    serious.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join(" ")}`),
+    [],
+  );
+}

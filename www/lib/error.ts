@@ -1,0 +1,35 @@
+export type ErrorCode =
+  | "unsupported_format"
+  | "damaged_image"
+  | "no_visible_pixels"
+  | "too_large"
+  | "invalid_box"
+  | "invalid_input"
+  | "nothing_to_match"
+  | "model_missing"
+  | "damaged_model"
+  | "newer_version"
+  | "io"
+  | "aborted"
+  | "crashed"
+  | "unavailable";
+
+/** What every call rejects with. The message is for people, and the code is stable. */
+export class LikenessError extends Error {
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string) {
+    super(message);
+    this.code = code;
+    this.name = code === "aborted" ? "AbortError" : "LikenessError";
+  }
+}
+
+export const aborted = () => new LikenessError("aborted", "the call was cancelled");
+
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+/** Refuses a caller's mistake. */
+export function demand(condition: unknown, message: string): asserts condition {
+  if (!condition) throw new LikenessError("invalid_input", message);
+}

@@ -1,0 +1,6 @@
+export { type ErrorCode, LikenessError } from "./error.ts";
+export { isSupported } from "./host.ts";
+export * from "./locate.ts";
+export { setWorkers } from "./pool.ts";
+export * from "./preview.ts";
+export type * from "./types.ts";

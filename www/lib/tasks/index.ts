@@ -1,0 +1,4 @@
+// Every function that `run` can call in a worker. Only this folder touches wasm.
+
+export * from "./locate.ts";
+export { preview } from "./picture.ts";

@@ -1,0 +1,35 @@
+// A worker's entry point: one wasm instance, and one task at a time.
+
+import { type ErrorCode, messageOf } from "./error.ts";
+import { serve } from "./host.ts";
+import * as tasks from "./tasks/index.ts";
+import init from "./wasm/likeness.js";
+
+export interface Request {
+  task: keyof typeof tasks;
+  args: unknown[];
+  module: WebAssembly.Module;
+}
+
+export interface Reply {
+  value?: unknown;
+  failure?: { code: ErrorCode; message: string };
+  /** Whether the worker should be replaced. */
+  spent: boolean;
+}
+
+/** Wasm memory never shrinks, so a worker that a huge image has swollen is retired. */
+const MEMORY_KEPT = 512 * 2 ** 20;
+
+serve(async ({ task, args, module }: Request): Promise<Reply> => {
+  try {
+    const { memory } = await init({ module_or_path: module });
+    const value = await Reflect.apply(Reflect.get(tasks, task), undefined, args);
+    return { value, spent: memory.buffer.byteLength > MEMORY_KEPT };
+  } catch (error) {
+    const { code } = error as { code?: ErrorCode };
+    if (typeof code === "string") return { failure: { code, message: messageOf(error) }, spent: false };
+    // A trap leaves the instance in an unknown state.
+    return { failure: { code: "crashed", message: `the worker failed: ${messageOf(error)}` }, spent: true };
+  }
+});

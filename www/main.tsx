@@ -1,0 +1,6 @@
+import "./ui/style.css";
+import { render } from "preact";
+import { tools } from "./tools/index.ts";
+import { Shell } from "./ui/Shell.tsx";
+
+render(<Shell tools={tools} />, document.body);
