@@ -7,6 +7,7 @@ pub mod plane;
 
 pub mod kernels;
 
+pub mod assignment;
 pub mod transport;
 
 pub mod raster;

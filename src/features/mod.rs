@@ -1,7 +1,9 @@
 //! What the tools measure in an image: colour, texture, edges, keypoints and learned patches.
 pub mod channels;
+pub mod edges;
 pub mod gradients;
 pub mod histogram;
 pub mod lab;
+pub mod segments;
 pub mod sift;
 pub mod texture;

@@ -6,6 +6,7 @@ mod finder;
 pub mod pose;
 pub mod pyramid;
 pub mod search;
+pub mod superfeatures;
 pub mod templates;
 pub mod view;
 
