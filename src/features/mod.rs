@@ -4,6 +4,7 @@ pub mod edges;
 pub mod gradients;
 pub mod histogram;
 pub mod lab;
+pub mod patches;
 pub mod segments;
 pub mod sift;
 pub mod texture;

@@ -19,9 +19,20 @@ type Pair = [i16; 2];
 /// The left side of a product: row `i` stands for `values[i] * scales[i]`.
 #[derive(Default)]
 pub struct Rows {
-    /// Rows of an even length.
+    /// Rows of an even length. Values past the last scale's row are ignored.
     pub values: Vec<i16>,
     pub scales: Vec<f32>,
+}
+
+impl Rows {
+    /// Row `index`, for writing. The buffer grows to hold it.
+    #[inline(always)]
+    pub fn row_mut(&mut self, index: usize, length: usize) -> &mut [i16] {
+        if self.values.len() < (index + 1) * length {
+            self.values.resize((index + 1) * length, 0);
+        }
+        &mut self.values[index * length..][..length]
+    }
 }
 
 /// The right side of a product, cut into panels as wide as one tile.
@@ -70,7 +81,6 @@ impl Columns {
 
     /// Replaces `product` with `rows` times these columns, row by row.
     pub fn multiply(&self, rows: &Rows, product: &mut Vec<f32>) {
-        assert_eq!(rows.values.len(), rows.scales.len() * self.depth);
         product.resize(rows.scales.len() * self.width(), 0.0);
         dispatch!(self.level, simd => multiply(simd, rows, self, product));
     }

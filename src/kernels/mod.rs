@@ -1,4 +1,5 @@
 //! The only SIMD code. Every kernel gives the same bits on every target.
+pub mod activations;
 pub mod blur;
 pub mod correlate;
 pub mod extrema;

@@ -1,6 +1,7 @@
 //! The only user of wasm-bindgen. Bulk numbers cross as typed arrays, small records through serde.
 
 mod locate;
+mod model;
 mod picture;
 
 use serde::Serialize;

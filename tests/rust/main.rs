@@ -1,1 +1,2 @@
 //! Tests of the command and the public API, one module a topic.
+mod network;

@@ -4,6 +4,7 @@ mod batch;
 mod compare;
 mod locate;
 mod output;
+mod weights;
 
 use std::num::NonZero;
 use std::process::ExitCode;
@@ -32,6 +33,8 @@ enum Command {
     Compare(compare::Arguments),
     /// Find objects like a boxed example
     Locate(locate::Arguments),
+    /// Install or check the model of the learned method
+    Model(weights::Arguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -42,6 +45,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     match arguments.command {
         Command::Compare(compare) => compare::run(compare, output),
         Command::Locate(locate) => locate::run(locate, output),
+        Command::Model(model) => weights::run(model, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "likeness", &mut script);
