@@ -18,6 +18,8 @@ pub mod flow;
 
 pub mod locate;
 
+pub mod formats;
+
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 

@@ -1,2 +1,3 @@
 //! Tests of the command and the public API, one module a topic.
+mod labels;
 mod network;

@@ -1,4 +1,5 @@
 // Every function that `run` can call in a worker. Only this folder touches wasm.
 
+export * from "./formats.ts";
 export * from "./locate.ts";
 export { preview } from "./picture.ts";

@@ -1,0 +1,37 @@
+//! Labels and projects.
+
+use js_sys::Uint8Array;
+use wasm_bindgen::prelude::*;
+
+use super::picture::JsPicture;
+use super::{from_js, to_js};
+use crate::Result;
+use crate::formats::labels::{self, Dataset, LabelFile, LabelledImage};
+use crate::formats::project::Project;
+
+#[wasm_bindgen(js_name = exportLabels)]
+pub fn export_labels(dataset: JsValue, options: JsValue) -> Result<JsValue> {
+    Ok(to_js(&from_js::<Dataset>(dataset, "images")?.export(from_js(options, "options")?)?))
+}
+
+#[wasm_bindgen(js_name = importLabels)]
+pub fn import_labels(paths: Vec<String>, contents: Vec<Uint8Array>, images: JsValue) -> Result<JsValue> {
+    let contents: Vec<Vec<u8>> = contents.iter().map(Uint8Array::to_vec).collect();
+    let files: Vec<_> = paths.iter().zip(&contents).map(|(path, bytes)| LabelFile { path, bytes }).collect();
+    Ok(to_js(&labels::import(&files, &from_js::<Vec<LabelledImage>>(images, "images")?)))
+}
+
+#[wasm_bindgen]
+pub fn crop(picture: &JsPicture, bounds: JsValue) -> Result<Vec<u8>> {
+    labels::crop(&picture.0, from_js(bounds, "box")?)
+}
+
+#[wasm_bindgen(js_name = readProject)]
+pub fn read_project(bytes: &[u8]) -> Result<JsValue> {
+    Ok(to_js(&Project::from_json(bytes)?))
+}
+
+#[wasm_bindgen(js_name = writeProject)]
+pub fn write_project(project: JsValue) -> Result<String> {
+    Ok(from_js::<Project>(project, "project")?.to_json())
+}

@@ -1,0 +1,191 @@
+//! Label formats: exact numbers, round trips, and files as other tools and people write them.
+
+use likeness::Rect;
+use likeness::formats::labels::*;
+use likeness::formats::project::Project;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+const AWKWARD: [&str; 4] = ["R&D <a>, \"é\"", "=1+1", "0", "no"];
+
+fn image(file: &str, boxes: &[(&str, [f32; 4])]) -> LabelledImage {
+    let annotation = |&(label, edges): &(&str, [f32; 4])| Annotation {
+        bounds: Rect::from(edges),
+        label: label.into(),
+        score: None,
+    };
+    LabelledImage {
+        file: file.into(),
+        width: 100,
+        height: 50,
+        detections: boxes.iter().map(annotation).collect(),
+    }
+}
+
+fn texts(dataset: &Dataset, format: Format) -> Vec<(String, String)> {
+    let text = |entry: Entry| match entry.content {
+        Content::Text(text) => (entry.path, text),
+        other => panic!("{other:?} is not text"),
+    };
+    dataset.clone().export(ExportOptions::new(format)).unwrap().into_iter().map(text).collect()
+}
+
+fn read(files: &[(impl AsRef<str>, impl AsRef<[u8]>)], images: &[&str]) -> Imported {
+    let files: Vec<_> =
+        files.iter().map(|(path, bytes)| LabelFile { path: path.as_ref(), bytes: bytes.as_ref() }).collect();
+    import(&files, &images.iter().map(|file| image(file, &[])).collect::<Vec<_>>())
+}
+
+/// Each box as its file, label and edges to a hundredth.
+fn boxes(dataset: &Dataset) -> Vec<(&str, &str, [f64; 4])> {
+    let images = dataset.images.iter();
+    images
+        .flat_map(|image| image.detections.iter().map(|it| (&*image.file, &*it.label, it.bounds.into())))
+        .collect()
+}
+
+fn one_box() -> Dataset {
+    let labels = ["plate", "0", "1"].map(String::from).into();
+    Dataset { labels, images: vec![image("a.jpg", &[("1", [0.0, 0.0, 10.0, 20.0])]), image("none.jpg", &[])] }
+}
+
+fn awkward() -> Dataset {
+    let images = vec![
+        image("a/001.jpg", &[(AWKWARD[0], [0.0, 0.0, 10.0, 20.0]), (AWKWARD[1], [90.0, 1.0, 100.0, 50.0])]),
+        image("b/001.jpg", &[(AWKWARD[3], [5.0, 5.0, 6.0, 6.0])]),
+        image("a/001.png", &[(AWKWARD[1], [7.0, 8.0, 30.0, 40.0])]),
+        image("<img onerror=x>.png", &[(AWKWARD[0], [1.0, 2.0, 3.0, 4.0])]),
+        image("empty.v2.jpg", &[]),
+    ];
+    Dataset { labels: AWKWARD.map(String::from).into(), images }
+}
+
+#[test]
+fn each_format_keeps_its_own_convention() {
+    let coco: Value = serde_json::from_str(&texts(&one_box(), Format::Coco)[0].1).unwrap();
+    let expected = json!([{"id": 1, "image_id": 1, "category_id": 3, "bbox": [0.0, 0.0, 10.0, 20.0],
+        "area": 200.0, "iscrowd": 0, "segmentation": [], "score": 1.0}]);
+    assert_eq!(coco["annotations"], expected);
+    assert_eq!(coco["images"][1]["file_name"], "none.jpg");
+
+    let yolo = texts(&one_box(), Format::Yolo);
+    assert_eq!(yolo[0], ("labels/a.txt".into(), "2 0.05 0.2 0.1 0.4\n".into()));
+    assert_eq!(yolo[1], ("labels/none.txt".into(), String::new()));
+    assert!(yolo[2].1.ends_with("names:\n  0: \"plate\"\n  1: \"0\"\n  2: \"1\"\n"));
+
+    let voc: String = texts(&one_box(), Format::Voc)[0].1.split_whitespace().collect();
+    assert!(voc.contains("<xmin>1</xmin><ymin>1</ymin><xmax>10</xmax><ymax>20</ymax>"), "{voc}");
+
+    let table =
+        "file,width,height,label,score,x0,y0,x1,y1\na.jpg,100,50,1,,0,0,10,20\nnone.jpg,100,50,,,,,,\n";
+    assert_eq!(texts(&one_box(), Format::Csv)[0].1, table);
+
+    let tasks: Value = serde_json::from_str(&texts(&one_box(), Format::LabelStudio)[0].1).unwrap();
+    let expected =
+        json!({"x": 0.0, "y": 0.0, "width": 10.0, "height": 40.0, "rotation": 0, "rectanglelabels": ["1"]});
+    assert_eq!(tasks[0]["predictions"][0]["result"][0]["value"], expected);
+}
+
+#[test]
+fn awkward_names_and_labels_come_back_whole() {
+    let dataset = awkward();
+    let files: Vec<&str> = dataset.images.iter().map(|image| &*image.file).collect();
+    for format in [Format::Coco, Format::Yolo, Format::Voc] {
+        let back = read(&texts(&dataset, format), &files);
+        assert_eq!(back.skipped, [], "{format:?}");
+        assert_eq!(boxes(&back.dataset), boxes(&dataset), "{format:?}");
+        assert_eq!(back.dataset.labels, AWKWARD, "{format:?}");
+        assert_eq!(back.dataset.images.len(), files.len(), "{format:?}");
+    }
+    assert!(texts(&dataset, Format::Csv)[0].1.contains(",'=1+1,"));
+}
+
+#[test]
+fn a_split_pairs_each_image_with_its_labels() {
+    let entries = awkward().export(ExportOptions { format: Format::Yolo, split: Some(0.2) }).unwrap();
+    let copies: Vec<&str> =
+        entries.iter().map(|entry| &*entry.path).filter(|path| path.starts_with("images/")).collect();
+    assert_eq!(copies.len(), 5);
+    assert_eq!(copies.iter().filter(|path| path.starts_with("images/val/")).count(), 1);
+    for copy in copies {
+        // The rule by which trainers find an image's labels.
+        let labels = format!("{}.txt", copy.replacen("images", "labels", 1).rsplit_once('.').unwrap().0);
+        assert_eq!(entries.iter().filter(|entry| entry.path == labels).count(), 1, "{copy}");
+    }
+}
+
+#[test]
+fn files_as_other_tools_write_them_give_the_same_box() {
+    let voc = "\u{feff}<?xml version=\"1.0\"?>\r\n<annotation verified=\"yes\"><filename>old name.jpg</filename>\
+        <object><name> cup </name><part><name>ear</name></part><bndbox><ymin>1</ymin><xmin> 0 </xmin>\
+        <xmax>10.0</xmax><ymax>20</ymax></bndbox></object><size><width>0</width><height>0</height></size></annotation>";
+    let coco = r#"{"images": [{"id": "7", "file_name": "C:\\data\\A.JPG", "width": 200, "height": 100}],
+        "categories": [{"id": 0, "name": "cup"}], "annotations": [{"image_id": 7, "category_id": 0.0, "bbox": [0, 0, 20, 40]}]}"#;
+    let cases: [&[(&str, &str)]; 6] = [
+        &[("Annotations/a.XML", voc)],
+        &[("instances.json", coco)],
+        &[
+            ("obj.names", "cup\r\n\r\n"),
+            ("a.txt", "\u{feff}\r\n0\t0.05  0.2 0.1 0.4 0.93\r\n"),
+            ("notes.txt", "Buy milk"),
+        ],
+        &[("data.yaml", "names: [mug, cup] # two"), ("train/labels/a.txt", "1 0 0 0.1 0 0.1 0.4 0.05 0.3")],
+        &[("data.yaml", "kpt_shape: [1, 2]\nnames:\n  0: cup"), ("a.txt", "0 0.05 0.2 0.1 0.4 0.9 0.9")],
+        &[("x/classes.txt", "mug"), ("y/classes.txt", "cup"), ("y/a.txt", "0.0 5e-2 .2 0.1 0.4")],
+    ];
+    for files in cases {
+        let back = read(files, &["photos/a.jpg"]);
+        assert_eq!(back.skipped, [], "{files:?}");
+        assert_eq!(boxes(&back.dataset), [("photos/a.jpg", "cup", [0.0, 0.0, 10.0, 20.0])], "{files:?}");
+    }
+}
+
+#[test]
+fn what_cannot_be_placed_is_reported_and_never_guessed() {
+    let line = "0 0.5 0.5 0.1 0.1";
+    let turned = "<annotation><size><width>50</width><height>100</height></size></annotation>";
+    let cases: [(&[(&str, &str)], &str); 7] = [
+        (&[("1.txt", line)], "fit both a/1.jpg and b/1.jpg"),
+        (&[("3.txt", line)], "no image of this name"),
+        (&[("x/2.txt", line), ("y/2.txt", line)], "one set at a time"),
+        (&[("2.txt", "0 50 25 10 10")], "line 1 has a box outside 0..1"),
+        (&[("2.txt", "\n4 0.5 0.5 0.1 0.1"), ("classes.txt", "cup")], "line 2 has class 4"),
+        (&[("2.xml", turned)], "for a 50 x 100 image"),
+        (&[("labels.json", "{\"images\": [")], "not COCO labels"),
+    ];
+    for (files, cause) in cases {
+        let back = read(files, &["a/1.jpg", "b/1.jpg", "2.jpg"]);
+        assert_eq!(back.dataset.images, []);
+        assert!(back.skipped[0].message.contains(cause), "{:?}", back.skipped);
+    }
+}
+
+const PROJECT: &str = r#"{"format":"likeness-project","version":1,"method":"classic","threshold":0.5,"labels":["cup"],"examples":[{"file":"a.jpg","box":[1.0,2.0,3.0,4.0],"class":0,"negative":false}],"images":[{"file":"a.jpg","bytes":9,"size":[100,50],"found":[{"box":[1.0,2.0,3.5,4.0],"class":0,"score":0.7}],"decided":[{"box":[1.0,2.0,3.0,4.0],"class":0,"rejected":false}],"done":true}]}"#;
+
+#[test]
+fn a_project_is_read_whole_or_refused() {
+    assert_eq!(Project::from_json(PROJECT.as_bytes()).unwrap().to_json(), PROJECT);
+    let code = |from, to| Project::from_json(PROJECT.replace(from, to).as_bytes()).unwrap_err().code();
+    assert_eq!(code("\"version\":1", "\"version\":2"), "newer_version");
+    assert_eq!(code("[\"cup\"]", "[]"), "invalid_input");
+    assert_eq!(code("3.5", "1e99"), "invalid_input");
+    assert_eq!(code("true}]}", "true}"), "invalid_input");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn whatever_is_imported_from_damaged_files_can_be_exported(
+        format in prop::sample::select(&[Format::Coco, Format::Yolo, Format::Voc][..]),
+        damage in prop::collection::vec((any::<prop::sample::Index>(), any::<prop::sample::Index>(), "[-0-9e.\"<\n ]"), 1..6),
+    ) {
+        let mut files: Vec<_> = texts(&one_box(), format).into_iter().map(|(path, text)| (path, text.into_bytes())).collect();
+        for (file, place, character) in damage {
+            let bytes = &mut file.get_mut(&mut files).1;
+            bytes.insert(place.index(bytes.len() + 1), character.as_bytes()[0]);
+        }
+        let back = read(&files, &["a.jpg", "none.jpg"]);
+        prop_assert!(back.dataset.export(ExportOptions::new(format)).is_ok());
+    }
+}

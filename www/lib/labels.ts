@@ -1,0 +1,90 @@
+import { demand } from "./error.ts";
+import { bytesOf, sendable } from "./images.ts";
+import { run } from "./pool.ts";
+import type { Box, Cancellable, FileId, ImageInput, Skipped } from "./types.ts";
+
+export interface Annotation {
+  box: Box;
+  label: string;
+  /** Absent for a box that a person drew. */
+  score?: number;
+}
+
+export interface LabelledImage {
+  file: FileId;
+  width: number;
+  height: number;
+  detections: Annotation[];
+}
+
+/** Images and their boxes. A result of `locate` is one. */
+export interface Dataset {
+  /** The classes, in the order of their ids. Labels that are not listed follow, as they are met. */
+  labels?: string[];
+  images: LabelledImage[];
+}
+
+export type LabelFormat = "coco" | "yolo" | "voc" | "csv" | "label-studio" | "crops";
+
+export interface ExportOptions extends Cancellable {
+  format: LabelFormat;
+  /** `yolo` only: adds the images, and sets this share of them aside for validation. */
+  split?: number;
+  /** Gives the image of a `file`. Needed for `crops` and for a `split`. */
+  source?: (file: FileId) => ImageInput | undefined;
+}
+
+/** A file by its path, with `/` between folders. */
+export interface NamedFile {
+  path: string;
+  data: Blob;
+}
+
+function named<Image extends { file: FileId }>(images: Image[]) {
+  demand(Array.isArray(images) && images.every(Boolean), "images must be a list of { file, width, height }");
+  return images.map((image) => ({ ...image, file: String(image.file) }));
+}
+
+/** The files that hold a dataset in a format: the same bytes that the command writes. */
+export async function exportLabels(dataset: Dataset, options: ExportOptions): Promise<NamedFile[]> {
+  const { format, split, source, signal } = options ?? {};
+  const plain = { labels: dataset?.labels ?? [], images: named(dataset?.images) };
+  const entries = await run("exportLabels", [plain, { format, split }], { signal });
+
+  async function imageAt(index: number) {
+    const { file } = dataset.images[index] as LabelledImage;
+    const image = source?.(file);
+    demand(image, `this export needs the image of ${file}`);
+    return sendable(image);
+  }
+
+  const files: NamedFile[] = [];
+  let crops: Uint8Array[] = [];
+  for (const { path, text, copy, crop } of entries) {
+    if (crop && crops.length === 0) {
+      const boxes = entries.flatMap((entry) => (entry.crop?.[0] === crop[0] ? [entry.crop[1]] : []));
+      crops = await run("crops", [await imageAt(crop[0]), boxes], { signal });
+    }
+    const content = copy === undefined ? (text ?? crops.shift()) : await imageAt(copy);
+    demand(!Object.hasOwn(content as object, "data"), "a split copies files, so it cannot take ImageData");
+    files.push({ path, data: new Blob([content as BlobPart]) });
+  }
+  return files;
+}
+
+/** Reads COCO, YOLO and Pascal VOC files onto images. What cannot be placed is listed in `skipped`. */
+export async function importLabels(
+  files: { path: string; data: Blob | Uint8Array | string }[],
+  images: Omit<LabelledImage, "detections">[],
+  options?: Cancellable,
+): Promise<Required<Dataset> & { skipped: Skipped[] }> {
+  demand(
+    Array.isArray(files) && files.every((file) => typeof file?.path === "string" && file.data !== undefined),
+    "files must be a list of { path, data }",
+  );
+  const contents = [];
+  for (const { data } of files) contents.push(await bytesOf(new Blob([data as BlobPart])));
+  return run("importLabels", [files.map(({ path }) => path), contents, named(images)], {
+    signal: options?.signal,
+  });
+}
