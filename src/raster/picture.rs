@@ -1,5 +1,6 @@
 //! The image type that every tool takes.
 
+use super::colour::into_pixels;
 use crate::plane::Plane;
 use crate::{Error, Rect, Result};
 
@@ -20,9 +21,7 @@ impl Picture {
                 "{bytes} bytes are not a {width} x {height} RGBA image"
             )));
         }
-        let pixels = bytemuck::allocation::try_cast_vec(rgba)
-            .unwrap_or_else(|(_, spare_capacity)| bytemuck::cast_slice(&spare_capacity).to_vec());
-        Ok(Self { pixels: Plane::new(width, height, pixels) })
+        Ok(Self { pixels: Plane::new(width, height, into_pixels(rgba)) })
     }
 
     /// Paints each pixel with `colour(x, y)`.

@@ -1,3 +1,4 @@
 //! Tests of the command and the public API, one module a topic.
+mod images;
 mod labels;
 mod network;
