@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::exemplar::Exemplar;
 use super::pyramid::Pyramid;
 use super::search::{Candidate, search};
+use super::superfeatures::{self, Switches};
 use super::{Explanation, Step};
 use crate::{Error, Method, Picture, Rect, Result};
 
@@ -65,6 +66,7 @@ pub struct Detection {
 pub struct Finder {
     options: LocateOptions,
     exemplars: Vec<(Example, Exemplar)>,
+    published: Vec<(Example, superfeatures::Model)>,
 }
 
 impl Finder {
@@ -76,23 +78,29 @@ impl Finder {
         if options.min_score.is_some_and(|score| !(0.0..=1.0).contains(&score)) {
             return Err(Error::InvalidInput("the least score must be from 0 to 1".into()));
         }
-        Ok(Self { options, exemplars: Vec::new() })
+        Ok(Self { options, exemplars: Vec::new(), published: Vec::new() })
     }
 
     /// The method in use.
     pub fn method(&self) -> Method {
-        Method::Classic
+        self.options.method.unwrap_or(Method::Classic)
     }
 
     /// The score from which a box means "found".
     pub fn default_min_score(&self) -> f32 {
-        0.5
+        if self.method() == Method::Paper { 0.0 } else { 0.5 }
     }
 
     /// Learns one example. The picture is not kept.
     pub fn add_example(&mut self, picture: &Picture, example: Example) -> Result<()> {
         let bounds = example.bounds.unwrap_or(picture.bounds()).clipped_to(picture.bounds())?;
-        self.exemplars.push((example, Exemplar::new(picture, bounds)?));
+        if self.method() == Method::Paper {
+            let LocateOptions { segments, keypoints, prior, .. } = self.options;
+            let model = superfeatures::Model::new(picture, bounds, Switches { segments, keypoints, prior })?;
+            self.published.push((example, model));
+        } else {
+            self.exemplars.push((example, Exemplar::new(picture, bounds)?));
+        }
         Ok(())
     }
 
@@ -110,6 +118,13 @@ impl Finder {
                 }
             }));
         }
+        for (example, model) in self.published.iter().filter(|(example, _)| !example.negative) {
+            all.extend(model.locate(picture, None).map(|(bounds, score)| Detection {
+                bounds,
+                score: (f64::from(score) * 1e4).round() / 1e4,
+                label: example.label.clone(),
+            }));
+        }
         all.sort_by(|a, b| b.score.total_cmp(&a.score));
         let mut kept: Vec<Detection> = Vec::new();
         for detection in all.into_iter().filter(|detection| detection.score >= least) {
@@ -122,6 +137,11 @@ impl Finder {
 
     /// The stages of a search, for drawing.
     pub fn explain(&self, picture: &Picture) -> Explanation {
+        if let Some((_, model)) = self.published.first() {
+            let mut steps = Vec::new();
+            model.locate(picture, Some(&mut steps));
+            return Explanation { example: 0, steps };
+        }
         let boxes = self.find(picture).iter().map(|detection| detection.bounds).collect();
         let caption = "The boxes in which the example's gradients match best.".into();
         Explanation {
