@@ -23,6 +23,10 @@ END
 
 export PATH="$PWD/target/tools/bin:$PWD/www/node_modules/.bin:$PATH"
 readonly WASM_TARGET=wasm32-unknown-unknown
+readonly WEIGHTS_URL=https://huggingface.co/facebook/dinov2-small/resolve/main/model.safetensors
+readonly WEIGHTS_SHA256=ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1
+readonly WEIGHTS=target/model.safetensors
+readonly MODEL=target/release/dinov2-small.bin
 
 step() { printf '\n== %s\n' "$*" >&2; }
 fail() { printf 'build.sh: %s\n' "$*" >&2; exit 1; }
@@ -55,6 +59,26 @@ build_command() {
   cargo build --release
 }
 
+has_weights() {
+  [ -f $WEIGHTS ] && [ "$({ sha256sum $WEIGHTS || shasum -a 256 $WEIGHTS; } 2>/dev/null | cut -c-64)" = $WEIGHTS_SHA256 ]
+}
+
+# The packed model goes beside the command, where both the command and the site's build look for it.
+build_model() {
+  if ! has_weights; then
+    step "Downloading the DINOv2 weights (once; 88 MB)"
+    need curl "Install it with your system's package manager"
+    curl --fail --location --progress-bar --retry 2 --connect-timeout 20 --output $WEIGHTS $WEIGHTS_URL || true
+  fi
+  if has_weights; then
+    target/release/likeness model install $WEIGHTS --out $MODEL >/dev/null
+  else
+    rm -f $WEIGHTS $MODEL
+    step "The model is missing, so this build has no learned method; classic and paper work."
+    echo "Build again when online, or save $WEIGHTS_URL as $WEIGHTS." >&2
+  fi
+}
+
 build_wasm() {
   step "Building the wasm"
   cargo rustc --release --lib --no-default-features --target $WASM_TARGET --crate-type cdylib
@@ -76,6 +100,7 @@ build_page() {
 
 build() {
   build_command
+  build_model
   build_wasm
   build_page
 }
@@ -96,6 +121,7 @@ lint_rust() {
 }
 
 run_tests() {
+  [ -f $MODEL ] || fail "the tests need the model. Save $WEIGHTS_URL as $WEIGHTS"
   step "Rust tests"
   cargo test --release
   step "Node tests"

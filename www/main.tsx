@@ -1,6 +1,8 @@
 import "./ui/style.css";
 import { render } from "preact";
 import { tools } from "./tools/index.ts";
+import { keepOffline } from "./ui/offline.ts";
 import { Shell } from "./ui/Shell.tsx";
 
 render(<Shell tools={tools} />, document.body);
+keepOffline();

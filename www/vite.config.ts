@@ -1,10 +1,12 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
+import { withModel, withServiceWorker } from "./scripts/plugins.ts";
 
 const inRepository = (path: string) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
 export default defineConfig({
   base: "./",
+  plugins: [withModel(inRepository("target/release/dinov2-small.bin")), withServiceWorker()],
   // The page uses the package as it is published.
   resolve: { alias: { likeness: inRepository("pkg/index.js") } },
   worker: { format: "es" },

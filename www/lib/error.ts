@@ -17,9 +17,12 @@ export type ErrorCode =
 /** What every call rejects with. The message is for people, and the code is stable. */
 export class LikenessError extends Error {
   readonly code: ErrorCode;
+  /** The index of the example at fault, if one is. */
+  declare readonly example?: number;
 
-  constructor(code: ErrorCode, message: string) {
+  constructor(code: ErrorCode, message: string, example?: number) {
     super(message);
+    if (example !== undefined) this.example = example;
     this.code = code;
     this.name = code === "aborted" ? "AbortError" : "LikenessError";
   }

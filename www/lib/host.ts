@@ -6,6 +6,8 @@ const node = globalThis.process && "getBuiltinModule" in process ? process : und
 
 export const inNode = node !== undefined;
 
+export const setting = (name: string) => node?.env[name];
+
 export const cores = (): number =>
   node?.getBuiltinModule("node:os").availableParallelism() ?? navigator.hardwareConcurrency ?? 2;
 

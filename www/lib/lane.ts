@@ -69,7 +69,8 @@ export class Lane {
     this.#settle = undefined;
     this.#thread?.keepAlive(false);
     this.#spent ||= reply.spent;
-    if (reply.failure) throw new LikenessError(reply.failure.code, reply.failure.message);
+    if (reply.failure)
+      throw new LikenessError(reply.failure.code, reply.failure.message, reply.failure.example);
     return reply.value;
   }
 }

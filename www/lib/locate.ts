@@ -1,5 +1,6 @@
 import { demand } from "./error.ts";
 import { batch, sendable } from "./images.ts";
+import { modelSetups } from "./model.ts";
 import { run, type Setup, setup } from "./pool.ts";
 import type { BatchOptions, Box, Cancellable, FileId, ImageInput, Method, Point, Skipped } from "./types.ts";
 
@@ -91,7 +92,14 @@ async function finderSetups(request: FinderOptions & { examples: Example[] }): P
     "examples must be a list of { image, box, label }, with at least one that is not negative",
   );
   const sent = examples.map(async (example) => ({ ...example, image: await sendable(example.image) }));
-  return [setup("prepareFinder", await Promise.all(sent), { method, minScore, segments, keypoints, prior })];
+  const finder = setup("prepareFinder", await Promise.all(sent), {
+    method,
+    minScore,
+    segments,
+    keypoints,
+    prior,
+  });
+  return [...(await modelSetups(method)), finder];
 }
 
 /** Finds objects like the examples in each image. An unreadable image is listed in `skipped`. */

@@ -1,6 +1,6 @@
 // A worker's entry point: one wasm instance, and one task at a time.
 
-import { type ErrorCode, messageOf } from "./error.ts";
+import { type ErrorCode, type LikenessError, messageOf } from "./error.ts";
 import { serve } from "./host.ts";
 import * as tasks from "./tasks/index.ts";
 import init from "./wasm/likeness.js";
@@ -13,7 +13,7 @@ export interface Request {
 
 export interface Reply {
   value?: unknown;
-  failure?: { code: ErrorCode; message: string };
+  failure?: { code: ErrorCode; message: string; example?: number };
   /** Whether the worker should be replaced. */
   spent: boolean;
 }
@@ -27,8 +27,9 @@ serve(async ({ task, args, module }: Request): Promise<Reply> => {
     const value = await Reflect.apply(Reflect.get(tasks, task), undefined, args);
     return { value, spent: memory.buffer.byteLength > MEMORY_KEPT };
   } catch (error) {
-    const { code } = error as { code?: ErrorCode };
-    if (typeof code === "string") return { failure: { code, message: messageOf(error) }, spent: false };
+    const { code, example } = error as Partial<LikenessError>;
+    if (typeof code === "string")
+      return { failure: { code, message: messageOf(error), example }, spent: false };
     // A trap leaves the instance in an unknown state.
     return { failure: { code: "crashed", message: `the worker failed: ${messageOf(error)}` }, spent: true };
   }

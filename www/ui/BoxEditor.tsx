@@ -1,4 +1,5 @@
 import { type Box, preview } from "likeness";
+import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import { dragged, FAR_CORNER, rectOf } from "./boxes.ts";
 import { IconButton } from "./Icon.tsx";
@@ -20,12 +21,14 @@ interface Props extends Editing {
   boxes: ShownBox[];
   /** Whether the wheel zooms, and buttons for zoom are shown. Keys and pinching always work. */
   zoomable?: boolean;
+  /** SVG over the photo, in its pixels. */
+  children?: ComponentChildren;
 }
 
 const HELP = "Drag or press B to draw a box. Arrows move it, Shift and arrows resize it, Delete removes it.";
 
 /** An image that fills its parent, on which boxes are drawn and changed. Give each photo its own `key`. */
-export function BoxEditor({ photo, boxes, zoomable, ...editing }: Props) {
+export function BoxEditor({ photo, boxes, zoomable, children, ...editing }: Props) {
   const element = useRef<HTMLDivElement>(null);
   const viewport = useViewport(element, photo);
   const { drag, cursor, handlers } = useGestures(
@@ -59,6 +62,7 @@ export function BoxEditor({ photo, boxes, zoomable, ...editing }: Props) {
             preserveAspectRatio="none"
           />
           <Detail photo={photo} viewport={viewport} />
+          {children}
           {boxes.map((shown, index) => (
             <Outline
               key={index}

@@ -1,4 +1,5 @@
 import type { Box } from "likeness";
+import type { ComponentChildren } from "preact";
 import { BoxEditor } from "./BoxEditor.tsx";
 import type { Photo } from "./photo.ts";
 
@@ -7,10 +8,12 @@ interface Props {
   box: Box | undefined;
   /** Called when a drag ends; with undefined after Delete, or a click outside the box. */
   onBox(box: Box | undefined): void;
+  /** SVG over the photo, in its pixels. */
+  children?: ComponentChildren;
 }
 
 /** An image with at most one box. It is 4:3 unless its class is given another height. */
-export function BoxPicker({ photo, box, onBox }: Props) {
+export function BoxPicker({ photo, box, onBox, children }: Props) {
   return (
     <div class="box-picker">
       <BoxEditor
@@ -22,7 +25,9 @@ export function BoxPicker({ photo, box, onBox }: Props) {
         onDraw={onBox}
         onChange={(_, changed) => onBox(changed)}
         onRemove={() => onBox(undefined)}
-      />
+      >
+        {children}
+      </BoxEditor>
     </div>
   );
 }

@@ -15,6 +15,13 @@ const droppedPaths = new WeakMap<File, string>();
 /** A file's path from the folder that was dropped or picked, that folder's name included. */
 export const pathOf = (file: File) => droppedPaths.get(file) ?? (file.webkitRelativePath || file.name);
 
+/** A file from an archive, under its path there. */
+export function fileAt(path: string, data: Blob): File {
+  const file = new File([data], path.slice(path.lastIndexOf("/") + 1), { lastModified: 0 });
+  droppedPaths.set(file, path);
+  return file;
+}
+
 /** Formats that cannot be read count too, so that they are reported rather than passed over. */
 export const isImage = (file: File) =>
   /\.(jpe?g|jpe|jfif|png|webp|gif|bmp|tiff?|hei[cf]|avif)$/i.test(file.name);

@@ -2,4 +2,5 @@
 
 export * from "./formats.ts";
 export * from "./locate.ts";
+export * from "./model.ts";
 export { preview } from "./picture.ts";

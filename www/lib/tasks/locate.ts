@@ -16,7 +16,9 @@ export async function prepareFinder(examples: SentExample[], options: FinderOpti
     await withPicture(image, (picture) => next.addExample(picture, { box, label, negative })).catch(
       (error) => {
         next.free();
-        throw error.code ? new LikenessError(error.code, `example ${index + 1}: ${error.message}`) : error;
+        throw error.code
+          ? new LikenessError(error.code, `example ${index + 1}: ${error.message}`, index)
+          : error;
       },
     );
   }

@@ -1,0 +1,79 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Select } from "../../ui/Select.tsx";
+import { count } from "../../ui/words.ts";
+import { History } from "./History.tsx";
+import type { Item } from "./marks.ts";
+import { Tile } from "./Tile.tsx";
+import { labelFilter, lastOpened, ORDERS, order, STATUSES, shown, statusFilter } from "./view.ts";
+import { items, labels } from "./work.ts";
+
+const GAP = 12;
+const CAPTION = 34;
+const SPARE_ROWS = 1;
+
+export function Gallery() {
+  const [some, all] = [shown.value.length, items.value.size];
+  const classes = labels.value.map((name, index): [number, string] => [index, name]);
+  return (
+    <>
+      <div class="toolbar">
+        <strong class="title">
+          {some < all ? `${some} of ${count(all, "photo")}` : count(all, "photo")}
+        </strong>
+        <Select
+          label="Status"
+          value={statusFilter}
+          options={[["all", "Any status"], ...Object.entries(STATUSES)]}
+        />
+        {classes.length > 1 && (
+          <Select label="Label" value={labelFilter} options={[[-1, "Any label"], ...classes]} />
+        )}
+        <Select label="Order" value={order} options={Object.entries(ORDERS)} />
+        <History />
+      </div>
+      <Grid list={shown.value} />
+    </>
+  );
+}
+
+/** Only the rows in view exist, so a folder of any size scrolls alike. */
+function Grid({ list }: { list: Item[] }) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const [{ width, height, top }, setFrame] = useState({ width: 0, height: 0, top: 0 });
+  const columns = Math.max(2, Math.floor(width / 230));
+  const pitch = Math.round(((width - GAP * (columns + 1)) / columns) * 0.75) + CAPTION + GAP;
+  function measure() {
+    const { clientWidth, clientHeight, scrollTop } = scroller.current as HTMLElement;
+    setFrame({ width: clientWidth, height: clientHeight, top: scrollTop });
+  }
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(measure);
+    observer.observe(scroller.current as Element);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+  useLayoutEffect(() => {
+    const row = Math.floor(list.findIndex(({ file }) => file === lastOpened.value) / columns);
+    scroller.current?.scrollTo(0, (row + 0.5) * pitch - height / 2);
+  }, [width > 0]);
+
+  const first = Math.max(0, Math.floor(top / pitch) - SPARE_ROWS);
+  const last = width > 0 ? Math.ceil((top + height) / pitch) + SPARE_ROWS : 0;
+  const layout = {
+    height: `${Math.ceil(list.length / columns) * pitch + GAP}px`,
+    padding: `${first * pitch + GAP}px ${GAP}px 0`,
+    gap: `${GAP}px`,
+    gridTemplateColumns: `repeat(${columns}, minmax(0, 1fr))`,
+    gridAutoRows: `${pitch - GAP}px`,
+  };
+  return (
+    <div class="gallery" ref={scroller} onScroll={measure}>
+      {list.length === 0 && <p class="muted absent">No photo fits these filters.</p>}
+      <ul style={layout} aria-label="Photos">
+        {list.slice(first * columns, last * columns).map((item) => (
+          <Tile key={item.file} item={item} />
+        ))}
+      </ul>
+    </div>
+  );
+}

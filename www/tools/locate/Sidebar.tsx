@@ -1,0 +1,122 @@
+import { useState } from "preact/hooks";
+import { Icon } from "../../ui/Icon.tsx";
+import { MethodChoice } from "../../ui/model.tsx";
+import { PickButton } from "../../ui/PickButton.tsx";
+import { count, duration } from "../../ui/words.ts";
+import { type Activity, activity } from "./activity.ts";
+import { ExportDialog } from "./ExportDialog.tsx";
+import { receive } from "./intake.ts";
+import { Labels } from "./Labels.tsx";
+import { saveProject } from "./project.ts";
+import { questionIsNew, search, unsearched } from "./search.ts";
+import { saveState } from "./storage.ts";
+import { Threshold } from "./Threshold.tsx";
+import { close } from "./view.ts";
+import { configure, hasExample, items, noWork, replaceWork, settings } from "./work.ts";
+
+export function Sidebar() {
+  return (
+    <aside class="sidebar" aria-label="Search and export">
+      <Labels />
+      <section class="stack">
+        <h2 class="eyebrow">Search</h2>
+        <MethodChoice value={settings.value.method} onChange={(method) => configure({ method })} />
+        {activity.value ? <Progress {...activity.value} /> : <SearchButton />}
+      </section>
+      {settings.value.search && <Threshold />}
+      <Keep />
+    </aside>
+  );
+}
+
+function SearchButton() {
+  const waiting = unsearched.value.length;
+  const isFirst = !settings.value.search;
+  const title = isFirst
+    ? `Find in ${count(waiting, "photo")}`
+    : waiting === 0
+      ? "Search is up to date"
+      : questionIsNew.value
+        ? "Search again"
+        : `Search ${count(waiting, "more photo")}`;
+  function start() {
+    if (isFirst && items.value.size > 1) close();
+    search();
+  }
+  return (
+    <button
+      type="button"
+      class={isFirst ? "primary" : undefined}
+      disabled={!hasExample.value || waiting === 0}
+      onClick={start}
+    >
+      <Icon name="search" /> {title}
+    </button>
+  );
+}
+
+function Progress({ title, done, total, secondsLeft, cancel }: Activity) {
+  return (
+    <div class="activity">
+      <label>
+        <span class="muted">
+          {total > 0 ? `${done} of ${total}` : `${title}…`}
+          {secondsLeft !== undefined && `, ${duration(secondsLeft)} left`}
+        </span>
+        <progress aria-label={title} value={done} max={total || 1} />
+      </label>
+      <button type="button" onClick={cancel}>
+        Cancel
+      </button>
+    </div>
+  );
+}
+
+function erase() {
+  if (
+    settings.value.sample ||
+    confirm(
+      "Erase these boxes, and the copies of the photos, from this browser? Your own files are not touched.",
+    )
+  ) {
+    replaceWork(noWork());
+  }
+}
+
+function Keep() {
+  const [exporting, setExporting] = useState(false);
+  const saved = {
+    saved: "Saved in this browser",
+    saving: "Saving…",
+    loading: "",
+    failed: "Not saved",
+    conflict: "Not saved",
+  };
+  return (
+    <section class="keep">
+      <button
+        type="button"
+        class={settings.value.search ? "primary" : undefined}
+        onClick={() => setExporting(true)}
+      >
+        <Icon name="download" /> Export
+      </button>
+      <button type="button" onClick={saveProject}>
+        Save project
+      </button>
+      <PickButton folder onFiles={receive}>
+        Add a folder
+      </PickButton>
+      <PickButton multiple onFiles={receive}>
+        Add files
+      </PickButton>
+      <div class="row spread">
+        <span class="muted">{saved[saveState.value]}</span>
+        <button type="button" class="quiet" onClick={erase}>
+          {settings.value.sample ? "Close sample" : "Erase all"}
+        </button>
+      </div>
+      {exporting && <ExportDialog onClose={() => setExporting(false)} />}
+    </section>
+  );
+}

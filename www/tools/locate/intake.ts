@@ -1,0 +1,154 @@
+// Whatever is dropped, picked or pasted: photos, labels, archives of either, or a project.
+
+import { batch } from "@preact/signals";
+import { importLabels, type LabelledImage } from "likeness";
+import { unzip } from "../../ui/archive.ts";
+import { fileAt, isImage, pathOf, tidy } from "../../ui/files.ts";
+import { notify, report } from "../../ui/notices.tsx";
+import { count } from "../../ui/words.ts";
+import { perform } from "./activity.ts";
+import { edit } from "./edits.ts";
+import { type Item, overlap } from "./marks.ts";
+import { measure } from "./measure.ts";
+import { openProject } from "./project.ts";
+import { leftOut, open } from "./view.ts";
+import {
+  configure,
+  hasExample,
+  itemList,
+  items,
+  labels,
+  noWork,
+  photos,
+  replaceWork,
+  settings,
+} from "./work.ts";
+
+const isLabels = (file: File) => /\.(json|txt|xml|ya?ml|names|labels)$/i.test(file.name);
+const isLoose = (file: File) => !pathOf(file).includes("/");
+
+export async function receive(incoming: File[]): Promise<void> {
+  const files: File[] = [];
+  for (const file of incoming) {
+    try {
+      if (isLoose(file) && /\.likeness(\.zip)?$/i.test(file.name)) await openProject(file);
+      else if (isLoose(file) && /\.zip$/i.test(file.name)) await unpack(file, files);
+      else files.push(file);
+    } catch (error) {
+      report(error, file.name);
+    }
+  }
+  // A file that was chosen by itself is tried as a photo whatever its name; in a folder, strangers are ignored.
+  const pictures = files.filter((file) => isImage(file) || (isLoose(file) && !isLabels(file)));
+  const sheets = files.filter(isLabels);
+  const wasEmpty = items.value.size === 0 || (settings.value.sample && pictures.length > 0);
+  if (wasEmpty && pictures.length > 0) replaceWork(noWork());
+  if (pictures.length > 0) await addPhotos(pictures);
+  else if (files.length > 0 ? sheets.length === 0 : incoming.length === 0)
+    report("No photos were found in that.");
+  if (sheets.length > 0) await addLabels(sheets, pictures.length === 0);
+  if (wasEmpty && !hasExample.value) await openFirst();
+}
+
+async function unpack(archive: File, files: File[]) {
+  const folder = archive.name.slice(0, -".zip".length);
+  for (const file of tidy((await unzip(archive)).map(({ path, data }) => fileAt(`${folder}/${path}`, data))))
+    files.push(file);
+}
+
+async function openFirst() {
+  for (const item of itemList.value) {
+    await measure([item]);
+    if (items.value.get(item.file)?.size) return open(item.file);
+  }
+}
+
+async function isSamePhoto(item: Item, file: File): Promise<boolean> {
+  const known = photos.value.get(item.file);
+  if (item.bytes !== file.size || !known || known.lastModified === file.lastModified)
+    return item.bytes === file.size;
+  const [a, b] = await Promise.all(
+    [known, file].map((it) =>
+      it.arrayBuffer().then(
+        (bytes) => new Uint8Array(bytes),
+        () => undefined,
+      ),
+    ),
+  );
+  return !a || a.every((byte, index) => byte === b?.[index]);
+}
+
+const withoutTop = (path: string) => path.slice(path.indexOf("/") + 1);
+
+/** Adds new photos, and reattaches known ones, even if their folder was renamed. */
+export async function addPhotos(files: File[]): Promise<void> {
+  const lost = new Map(
+    itemList.value
+      .filter(({ file }) => !photos.value.has(file))
+      .map((item) => [`${item.bytes} ${withoutTop(item.file)}`, item]),
+  );
+  const placed = new Map<string, File>();
+  for (const file of files) {
+    const given = pathOf(file);
+    const moved = items.value.has(given) ? undefined : lost.get(`${file.size} ${withoutTop(given)}`);
+    let path = moved?.file ?? given;
+    // Another photo under a known name, such as a second pasted "image.png", must not inherit its boxes.
+    for (let copy = 2; ; copy++) {
+      const known = items.value.get(path);
+      if (!placed.has(path) && (!known || (!known.size && known.problem) || (await isSamePhoto(known, file))))
+        break;
+      path = given.replace(/(\.[^./]*)?$/, ` (${copy})$1`);
+    }
+    placed.set(path, file);
+  }
+  const fresh = [...placed].filter(
+    ([path]) => !items.value.get(path)?.size && !items.value.get(path)?.decided.length,
+  );
+  const added = fresh.map(([file, { size }]): [string, Item] => [
+    file,
+    { file, bytes: size, decided: [], done: false },
+  ]);
+  batch(() => {
+    items.value = new Map([...items.value, ...added]);
+    photos.value = new Map([...photos.value, ...placed]);
+  });
+}
+
+function addLabels(files: File[], expected: boolean): Promise<void> {
+  return perform("Reading labels", async (signal, advance) => {
+    if (items.value.size === 0)
+      throw new Error("add the photos first, or drop them together with their labels.");
+    await measure(itemList.value, signal, advance);
+    const sized = itemList.value.flatMap(({ file, size }) =>
+      size ? [{ file, width: size[0], height: size[1] }] : [],
+    );
+    const read = await importLabels(
+      files.map((data) => ({ path: pathOf(data), data })),
+      sized,
+      { signal },
+    );
+    leftOut.value = read.skipped;
+    if (read.images.length > 0) adopt(read.labels, read.images);
+    else if (expected) report("No labels in that fit these photos.");
+  });
+}
+
+/** Imported boxes join the user's, except where they repeat one. */
+function adopt(names: string[], images: LabelledImage[]): void {
+  configure({ labels: [...new Set([...labels.value, ...names])] });
+  let added = 0;
+  edit(
+    images.map(({ file, detections }) => {
+      const { decided } = items.value.get(String(file)) as Item;
+      const boxes = detections
+        .map(({ box, label }) => ({ box, class: labels.value.indexOf(label), rejected: false }))
+        .filter(
+          (mark) =>
+            !decided.some((known) => known.class === mark.class && overlap(known.box, mark.box) > 0.9),
+        );
+      added += boxes.length;
+      return [String(file), { decided: [...decided, ...boxes] }];
+    }),
+  );
+  notify(`Imported ${count(added, "box", "boxes")} on ${count(images.length, "photo")}.`);
+}

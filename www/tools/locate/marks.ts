@@ -1,0 +1,95 @@
+// What the boxes of a photo mean. A search owns `found` and the user owns `decided`, so neither undoes the other.
+
+import type { Box, Decision, Mark, ProjectImage } from "likeness";
+
+export interface Item extends ProjectImage {
+  /** The number of the search that last covered the photo. */
+  pass?: number;
+}
+
+/** A decision, or a suggestion that awaits one. */
+export type AnyMark = Mark | Decision;
+
+export type Status = "review" | "done" | "empty" | "waiting" | "skipped";
+
+const SAME_OBJECT = 0.5;
+/** For each label, of each sign. More slow the search and add little. */
+const MOST_EXAMPLES = 6;
+
+const COLOURS = ["#35e0c2", "#ffb740", "#ff80bf", "#7db9ff", "#c7e854", "#c4a0ff"];
+
+export const colourOf = (label: number) => COLOURS[label % COLOURS.length];
+
+export const isDecided = (mark: AnyMark): mark is Decision => "rejected" in mark;
+
+export const isRejected = (mark: AnyMark) => isDecided(mark) && mark.rejected;
+
+export const kindOf = (mark: AnyMark) =>
+  isDecided(mark) ? (mark.rejected ? "rejected" : "accepted") : "suggested";
+
+const area = ([x0, y0, x1, y1]: Box) => Math.max(0, x1 - x0) * Math.max(0, y1 - y0);
+
+const shared = (a: Box, b: Box) =>
+  area([Math.max(a[0], b[0]), Math.max(a[1], b[1]), Math.min(a[2], b[2]), Math.min(a[3], b[3])]);
+
+export const overlap = (a: Box, b: Box) => shared(a, b) / (area(a) + area(b) - shared(a, b));
+
+const settles = (decision: Decision, found: Mark) =>
+  (!decision.rejected || decision.class === found.class) &&
+  [decision.box, decision.origin].some((box) => box && overlap(box, found.box) >= SAME_OBJECT);
+
+const undecided = new WeakMap<Item, Mark[]>();
+
+/** What the search found and the user has not ruled on, at any score. */
+export function candidates(item: Item): Mark[] {
+  const open = (found: Mark) => !item.done && !item.decided.some((decision) => settles(decision, found));
+  const marks = undecided.get(item) ?? item.found?.filter(open) ?? [];
+  undecided.set(item, marks);
+  return marks;
+}
+
+export const suggestions = (item: Item, threshold: number) =>
+  candidates(item).filter(({ score = 1 }) => score >= threshold);
+
+export const accepted = (item: Item) => item.decided.filter(({ rejected }) => !rejected);
+
+export function statusOf(item: Item, threshold: number): Status {
+  if (item.problem) return "skipped";
+  if (suggestions(item, threshold).length > 0) return "review";
+  if (item.done || item.decided.length > 0) return "done";
+  return item.found ? "empty" : "waiting";
+}
+
+export interface Lesson {
+  file: string;
+  decision: Decision;
+}
+
+/** A rejected box on an accepted object was badly placed. It is no look-alike, and must not be taught as one. */
+const touchesObject = (item: Item, { box, class: label }: Decision) =>
+  accepted(item).some(
+    (kept) => kept.class === label && shared(box, kept.box) > 0.3 * Math.min(area(box), area(kept.box)),
+  );
+
+/** How wrong the search was about a box, which is how much there is to learn from it. */
+const surprise = ({ score, rejected, origin }: Decision) =>
+  score === undefined ? 2 : rejected ? score : origin ? 1 : 1 - score;
+
+/** The decisions that the next search learns from. */
+export function chooseLessons(items: Item[], usable: (decision: Decision) => boolean): Lesson[] {
+  const all = items.flatMap((item) =>
+    item.decided
+      .filter((decision) => usable(decision) && !(decision.rejected && touchesObject(item, decision)))
+      .map((decision) => ({ file: item.file, decision })),
+  );
+  all.sort(
+    (a, b) => +a.decision.rejected - +b.decision.rejected || surprise(b.decision) - surprise(a.decision),
+  );
+  const taken = new Map<string, number>();
+  return all.filter(({ decision }) => {
+    const group = `${decision.class} ${decision.rejected}`;
+    const place = taken.get(group) ?? 0;
+    taken.set(group, place + 1);
+    return place < MOST_EXAMPLES;
+  });
+}

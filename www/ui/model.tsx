@@ -1,0 +1,77 @@
+// The choice of method, and the model that `learned` needs.
+
+import { signal } from "@preact/signals";
+import { loadModel, type Method } from "likeness";
+import { Choice } from "./Choice.tsx";
+
+/** Set by the build; null if it had no model. */
+declare const MODEL: { url: string; bytes: number } | null;
+
+export const defaultMethod: Method = MODEL ? "learned" : "classic";
+
+/** The share of the model that has arrived, while it downloads. */
+const arrived = signal<number>();
+let loading: Promise<void> | undefined;
+
+async function download(url: string, bytes: number): Promise<Blob> {
+  const response = await fetch(url).catch(() => undefined);
+  if (!response?.ok) throw new Error("the model cannot be fetched. Go online once, or choose Classic.");
+  arrived.value = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, output) {
+      arrived.value = (arrived.value ?? 0) + chunk.length / bytes;
+      output.enqueue(chunk);
+    },
+  });
+  return new Response(response.body?.pipeThrough(counter)).blob().finally(() => {
+    arrived.value = undefined;
+  });
+}
+
+/** Only a model that has loaded is kept, so a download that was cut short is tried again. */
+async function load(): Promise<void> {
+  if (!MODEL) throw new Error("this site was built without the model. Choose Classic.");
+  const cache = await globalThis.caches
+    ?.open(`likeness-model ${location.pathname.replace(/index\.html$/, "")}`)
+    .catch(() => undefined);
+  const kept = await (await cache?.match(MODEL.url))?.blob();
+  const model = kept ?? (await download(MODEL.url, MODEL.bytes));
+  await loadModel(model);
+  if (kept || !cache) return;
+  for (const older of await cache.keys()) await cache.delete(older);
+  // With storage full, it is fetched again next time.
+  await cache.put(MODEL.url, new Response(model)).catch(() => undefined);
+}
+
+/** Loads the model, the first time that `method` needs it. */
+export async function ensureModel(method: Method): Promise<void> {
+  if (method !== "learned") return;
+  loading ??= load().catch((error) => {
+    loading = undefined;
+    throw error;
+  });
+  await loading;
+}
+
+const NOTES: Record<Method, string> = {
+  learned: `The most accurate. Fetches a ${Math.round((MODEL?.bytes ?? 0) / 1e6)} MB model from this site, once.`,
+  classic: "The fastest. Needs no model.",
+  paper: "The method as published, for study.",
+};
+
+export function MethodChoice({ value, onChange }: { value: Method; onChange(method: Method): void }) {
+  const options = { ...(MODEL && { learned: "Learned" }), classic: "Classic", paper: "Paper" };
+  return (
+    <div class="method">
+      <Choice<Method> label="Method" value={value} options={options} onChange={onChange} />
+      {arrived.value === undefined ? (
+        <p class="muted">{NOTES[value]}</p>
+      ) : (
+        <label class="muted">
+          Fetching the model: {Math.round(100 * arrived.value)}%
+          <progress value={arrived.value} />
+        </label>
+      )}
+    </div>
+  );
+}
