@@ -17,6 +17,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use crate::plane::Plane;
+
 /// What each row would pay for the columns that it may take.
 #[derive(Clone, Debug)]
 pub struct Costs {
@@ -59,6 +61,15 @@ impl Costs {
             search.reassign(&mut matching);
         }
         matching.choices.into_iter().map(|choice| choice.map(|(column, _)| column)).collect()
+    }
+
+    /// The problem as a dense matrix, in which forbidden entries cost `forbidden`.
+    pub fn to_dense(&self, forbidden: f64) -> Plane<f64> {
+        let mut matrix = Plane::filled(self.column_count, self.row_starts.len() - 1, forbidden);
+        for row in 0..matrix.height {
+            self.row(row).iter().for_each(|&(column, cost)| matrix[(column, row)] = cost);
+        }
+        matrix
     }
 
     fn row(&self, row: usize) -> &[(usize, f64)] {

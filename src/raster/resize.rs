@@ -83,7 +83,7 @@ fn times_alpha([red, green, blue, alpha]: [u8; 4]) -> [u8; 4] {
 
 /// Undoes the multiplication of a pixel's colours by its last sample.
 pub(super) fn divide_by_alpha(pixel: &mut [u8]) {
-    if let [colours @ .., alpha @ 1..255] = pixel {
+    if let [colours @ .., alpha @ 1..=254] = pixel {
         let factor = 255.0 / f32::from(*alpha);
         colours.iter_mut().for_each(|level| *level = (f32::from(*level) * factor + 0.5) as u8);
     }

@@ -22,6 +22,7 @@ use self::parts::Parts;
 use self::relaxation::{Label, Probabilities};
 use self::steps::Frame;
 use super::{Ellipse, Step};
+use crate::assignment::Costs;
 use crate::{Error, Picture, Point, Rect, Result};
 
 /// The longer side to which images are reduced.
@@ -82,10 +83,8 @@ impl Model {
     /// The object's box, and the share of the example's connections that its matches keep.
     /// Each stage is added to `steps`, if given.
     pub fn locate(&self, picture: &Picture, steps: Option<&mut Vec<Step>>) -> Option<(Rect, f32)> {
-        let (working, frame) =
-            Frame::resample(picture, picture.bounds(), reduction(picture.bounds(), WORKING_SIDE));
-        let image = Parts::new(&working, working.bounds(), self.switches);
-        let rounds = self.relax(&image);
+        let (image, frame) = self.parts_of(picture);
+        let rounds = self.relax(&image, |_| ());
         if let Some(steps) = steps {
             steps.extend(steps::explain(self, &image, frame, &rounds));
         }
@@ -93,12 +92,25 @@ impl Model {
         Some((frame.to_full(last.bounds(&image)?), self.connections_kept(&image, last)))
     }
 
+    /// The assignment problem of each round, for benchmarks.
+    pub fn assignment_problems(&self, picture: &Picture) -> Vec<Costs> {
+        let mut problems = Vec::new();
+        self.relax(&self.parts_of(picture).0, |costs| problems.push(costs.clone()));
+        problems
+    }
+
+    fn parts_of(&self, picture: &Picture) -> (Parts, Frame) {
+        let (working, frame) =
+            Frame::resample(picture, picture.bounds(), reduction(picture.bounds(), WORKING_SIDE));
+        (Parts::new(&working, working.bounds(), self.switches), frame)
+    }
+
     /// Every round that matched something.
-    fn relax(&self, image: &Parts) -> Vec<Round> {
+    fn relax(&self, image: &Parts, mut observe: impl FnMut(&Costs)) -> Vec<Round> {
         let mut q = Probabilities::new(self.parts.similarities(image), image.centres.len());
         let (mut rounds, mut lambda, mut settled) = (Vec::new(), FIRST_LAMBDA, false);
         loop {
-            let matching = q.best_matching();
+            let matching = q.best_matching(&mut observe);
             let found: Vec<Point> =
                 matching.iter().flatten().map(|label| image.centres[label.feature]).collect();
             if found.is_empty() {

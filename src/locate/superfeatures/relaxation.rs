@@ -21,10 +21,11 @@ impl Probabilities {
         Self { rows, image_features }
     }
 
-    /// The one-to-one matching with the greatest sum of probabilities.
-    pub fn best_matching(&self) -> Vec<Option<Label>> {
+    /// The one-to-one matching with the greatest sum of probabilities. `observe` is shown the problem.
+    pub fn best_matching(&self, mut observe: impl FnMut(&Costs)) -> Vec<Option<Label>> {
         let mut costs = Costs::new(self.image_features);
         self.rows.iter().for_each(|row| costs.push_row(row.iter().map(|&(feature, q)| (feature, -q))));
+        observe(&costs);
         let label = |(choice, row): (Option<usize>, &Vec<(usize, f64)>)| {
             let (feature, probability) = row[row.binary_search_by_key(&choice?, |entry| entry.0).ok()?];
             Some(Label { feature, probability })
@@ -91,9 +92,9 @@ mod tests {
     fn neighbours_overturn_a_likelier_match_that_stands_alone() {
         let triangle = [vec![1, 2], vec![0, 2], vec![0, 1], vec![]];
         let mut q = Probabilities::new(vec![vec![(0, 1.0)], vec![(1, 1.0)], vec![(2, 0.1), (3, 0.9)]], 4);
-        let first = q.best_matching();
+        let first = q.best_matching(|_| ());
         assert_eq!(first[2].unwrap().feature, 3);
         assert!(q.update(&first, [&triangle[..3], &triangle], &[1.0; 4]) > 0.1);
-        assert!(q.best_matching().iter().map(|label| label.unwrap().feature).eq(0..3));
+        assert!(q.best_matching(|_| ()).iter().map(|label| label.unwrap().feature).eq(0..3));
     }
 }

@@ -1,0 +1,57 @@
+// Runs a job of the probe, or onnxruntime-web, in Chromium on one thread.
+// Usage: node chromium.js FOLDER JOB FILE...   FOLDER holds probe.js, or for the job `onnx`, onnxruntime-web.
+// It writes the best time in seconds, the size of the wasm memory and the result, all as 64-bit floats.
+
+import { copyFileSync, symlinkSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { launch, serve } from "../../tests/browser/support.js";
+import { folder } from "../../tests/node/support.js";
+
+const [code, name, ...files] = process.argv.slice(2);
+const root = folder({ "index.html": "" });
+symlinkSync(resolve(code), join(root, "code"));
+for (const [index, file] of files.entries()) copyFileSync(file, join(root, `${index}.bin`));
+
+async function measure({ name, count }) {
+  const bytes = async (path) => new Uint8Array(await (await fetch(path)).arrayBuffer());
+  const [first, second = new Uint8Array()] = await Promise.all(
+    [0, 1].slice(0, count).map((i) => bytes(`${i}.bin`)),
+  );
+  let run;
+  let memory;
+  if (name === "onnx") {
+    const source = new Blob([await bytes("code/ort.wasm.bundle.min.mjs")], { type: "text/javascript" });
+    const ort = await import(URL.createObjectURL(source));
+    Object.assign(ort.env.wasm, {
+      numThreads: 1,
+      wasmBinary: await bytes("code/ort-wasm-simd-threaded.wasm"),
+    });
+    const session = await ort.InferenceSession.create(first);
+    const pixels = new ort.Tensor(new Float32Array(second.buffer), [1, 3, 280, 420]);
+    run = () => session.run({ pixels }).then(() => []);
+  } else {
+    const probe = await import(new URL("code/probe.js", location).href);
+    ({ memory } = probe.initSync({ module: await bytes("code/probe_bg.wasm") }));
+    const job = probe.Job.prepare(name, first, second);
+    run = () => job.run();
+  }
+  let best = Infinity;
+  let result;
+  for (let repeat = 0; repeat < 10; repeat++) {
+    const start = performance.now();
+    result = await run();
+    best = Math.min(best, performance.now() - start);
+  }
+  return [best / 1000, memory?.buffer.byteLength ?? 0, ...result].join();
+}
+
+const [site, browser] = await Promise.all([serve(root), launch()]);
+try {
+  const page = await browser.newPage();
+  await page.goto(site.url);
+  const numbers = await page.evaluate(measure, { name, count: files.length });
+  process.stdout.write(new Uint8Array(Float64Array.from(numbers.split(",")).buffer));
+} finally {
+  await browser.close();
+  site.close();
+}
