@@ -13,6 +13,10 @@ export const samplePath = (name) => inRepository(`www/public/samples/${name}`);
 
 export const sample = (name) => readFileSync(samplePath(name));
 
+/** The cup in the sample coffee.jpg, and in two scenes that have one cup each. */
+export const CUP = [75, 15, 482, 392];
+export const SCENES = { "scene-1.jpg": [150, 80, 360, 274], "scene-2.jpg": [30, 170, 190, 318] };
+
 /** Runs the native command with `--json`, and gives its result. */
 export function command(...args) {
   const options = { maxBuffer: 2 ** 28, stdio: ["ignore", "pipe", "pipe"] };

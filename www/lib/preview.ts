@@ -22,6 +22,11 @@ export interface Preview {
 export async function preview(image: ImageInput, options?: PreviewOptions): Promise<Preview> {
   const { longest = 2048, box, signal } = options ?? {};
   demand(longest >= 1, "longest must be at least 1");
-  const { bytes, ...size } = await run("preview", [await sendable(image), box, longest], { signal });
-  return { ...size, blob: new Blob([bytes], { type: bytes[0] === 0xff ? "image/jpeg" : "image/png" }) };
+  const { bytes, ...size } = await run("preview", [await sendable(image), box, Math.min(longest, 2 ** 30)], {
+    signal,
+  });
+  return {
+    ...size,
+    blob: new Blob([bytes as BlobPart], { type: bytes[0] === 0xff ? "image/jpeg" : "image/png" }),
+  };
 }

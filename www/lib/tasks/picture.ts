@@ -1,7 +1,7 @@
 import type { LikenessError } from "../error.ts";
 import { bytesOf, type Sendable } from "../images.ts";
 import type { Box } from "../types.ts";
-import { Picture } from "../wasm/likeness.js";
+import { checkSizes, Picture, previewFile } from "../wasm/likeness.js";
 
 /** Browsers limit a canvas's area, so a bitmap is read in strips of this many pixels. */
 const STRIP_PIXELS = 4_000_000;
@@ -19,13 +19,23 @@ export async function withPicture<Result>(
   }
 }
 
+async function read(file: Blob | Uint8Array): Promise<Uint8Array> {
+  checkSizes(file instanceof Blob ? file.size : file.length, 0);
+  return file instanceof Blob ? bytesOf(file) : file;
+}
+
+const isForeign = (error: unknown) => (error as LikenessError).code === "unsupported_format";
+
 async function open(image: Sendable): Promise<Picture> {
-  if ("data" in image) return Picture.fromRgba(image.width, image.height, image.data as Uint8Array);
-  const bytes = image instanceof Blob ? await bytesOf(image) : image;
+  if ("data" in image) {
+    checkSizes(0, image.data.length / 4);
+    return Picture.fromRgba(image.width, image.height, image.data as Uint8Array);
+  }
+  const bytes = await read(image);
   try {
     return Picture.decode(bytes);
   } catch (error) {
-    if ((error as LikenessError).code !== "unsupported_format" || !globalThis.createImageBitmap) throw error;
+    if (!isForeign(error) || !globalThis.createImageBitmap) throw error;
     // HEIC and AVIF, where the browser has a decoder.
     const bitmap = await createImageBitmap(new Blob([bytes as BlobPart])).catch(() => Promise.reject(error));
     return fromBitmap(bitmap);
@@ -34,6 +44,7 @@ async function open(image: Sendable): Promise<Picture> {
 
 function fromBitmap(bitmap: ImageBitmap): Picture {
   const { width, height } = bitmap;
+  checkSizes(0, width * height);
   const rgba = new Uint8Array(width * height * 4);
   const rows = Math.min(height, Math.floor(STRIP_PIXELS / width));
   const context = new OffscreenCanvas(width, rows).getContext("2d") as OffscreenCanvasRenderingContext2D;
@@ -46,9 +57,19 @@ function fromBitmap(bitmap: ImageBitmap): Picture {
   return Picture.fromRgba(width, height, rgba);
 }
 
-export const preview = (image: Sendable, box: Box | undefined, longest: number) =>
-  withPicture(image, (picture) => ({
+export async function preview(
+  image: Sendable,
+  box: Box | undefined,
+  longest: number,
+): Promise<{ width: number; height: number; bytes: Uint8Array }> {
+  try {
+    if (!box && !("data" in image)) return previewFile(await read(image), longest);
+  } catch (error) {
+    if (!isForeign(error)) throw error;
+  }
+  return withPicture(image, (picture) => ({
     width: picture.width,
     height: picture.height,
-    bytes: picture.preview(box, longest) as Uint8Array<ArrayBuffer>,
+    bytes: picture.preview(box, longest),
   }));
+}

@@ -10,14 +10,17 @@ import { Explain } from "./Explain.tsx";
 import { decide, discard, draw, edit, finish, pen } from "./edits.ts";
 import { History } from "./History.tsx";
 import { type AnyMark, colourOf, type Item, isDecided, kindOf, suggestions } from "./marks.ts";
-import { knownThumbnail, look } from "./measure.ts";
+import { knownThumbnail, look, measure } from "./measure.ts";
 import { close, step } from "./view.ts";
 import { hasExample, labels, photos, threshold } from "./work.ts";
 
 /** The thumbnail stands in until the large picture is ready. */
-function usePhoto({ file, problem }: Item): Photo | undefined {
+function usePhoto(item: Item): Photo | undefined {
+  const { file, problem } = item;
   const source = photos.value.get(file);
   const large = useTask((signal) => (problem ? undefined : look(file, { signal })), [source, problem]);
+  // Boxes can be exported without their photo only if its size is known.
+  useTask((signal) => measure([item], signal), [source]);
   const shown = large ?? knownThumbnail(source);
   return source && shown && { ...shown, file: source };
 }

@@ -2,17 +2,16 @@ import { useState } from "preact/hooks";
 import { Icon } from "../../ui/Icon.tsx";
 import { MethodChoice } from "../../ui/model.tsx";
 import { PickButton } from "../../ui/PickButton.tsx";
-import { count, duration } from "../../ui/words.ts";
+import { duration } from "../../ui/words.ts";
 import { type Activity, activity } from "./activity.ts";
 import { ExportDialog } from "./ExportDialog.tsx";
 import { receive } from "./intake.ts";
 import { Labels } from "./Labels.tsx";
 import { saveProject } from "./project.ts";
-import { questionIsNew, search, unsearched } from "./search.ts";
-import { saveState } from "./storage.ts";
+import { SearchButton } from "./SearchButton.tsx";
+import { erase, saveState } from "./storage.ts";
 import { Threshold } from "./Threshold.tsx";
-import { close } from "./view.ts";
-import { configure, hasExample, items, noWork, replaceWork, settings } from "./work.ts";
+import { configure, settings } from "./work.ts";
 
 export function Sidebar() {
   return (
@@ -26,32 +25,6 @@ export function Sidebar() {
       {settings.value.search && <Threshold />}
       <Keep />
     </aside>
-  );
-}
-
-function SearchButton() {
-  const waiting = unsearched.value.length;
-  const isFirst = !settings.value.search;
-  const title = isFirst
-    ? `Find in ${count(waiting, "photo")}`
-    : waiting === 0
-      ? "Search is up to date"
-      : questionIsNew.value
-        ? "Search again"
-        : `Search ${count(waiting, "more photo")}`;
-  function start() {
-    if (isFirst && items.value.size > 1) close();
-    search();
-  }
-  return (
-    <button
-      type="button"
-      class={isFirst ? "primary" : undefined}
-      disabled={!hasExample.value || waiting === 0}
-      onClick={start}
-    >
-      <Icon name="search" /> {title}
-    </button>
   );
 }
 
@@ -72,14 +45,14 @@ function Progress({ title, done, total, secondsLeft, cancel }: Activity) {
   );
 }
 
-function erase() {
+function eraseIfSure() {
   if (
     settings.value.sample ||
     confirm(
       "Erase these boxes, and the copies of the photos, from this browser? Your own files are not touched.",
     )
   ) {
-    replaceWork(noWork());
+    erase();
   }
 }
 
@@ -112,7 +85,7 @@ function Keep() {
       </PickButton>
       <div class="row spread">
         <span class="muted">{saved[saveState.value]}</span>
-        <button type="button" class="quiet" onClick={erase}>
+        <button type="button" class="quiet" onClick={eraseIfSure}>
           {settings.value.sample ? "Close sample" : "Erase all"}
         </button>
       </div>

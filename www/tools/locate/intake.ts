@@ -48,6 +48,13 @@ export async function receive(incoming: File[]): Promise<void> {
     report("No photos were found in that.");
   if (sheets.length > 0) await addLabels(sheets, pictures.length === 0);
   if (wasEmpty && !hasExample.value) await openFirst();
+  // A few files are tried at once, so that a bad one is named as it is dropped.
+  await measure(
+    pictures
+      .filter(isLoose)
+      .slice(0, 32)
+      .flatMap((file) => items.value.get(file.name) ?? []),
+  );
 }
 
 async function unpack(archive: File, files: File[]) {

@@ -132,6 +132,20 @@ export function retrySave(): void {
   settings.value = { ...settings.value };
 }
 
+/** Empties the database, whoever wrote to it last, and only then the page. */
+export function erase(): Promise<void> {
+  return enqueue(async () => {
+    const transaction = (await connect()).transaction(STORES, "readwrite");
+    const blank = { ...noWork(), token: Math.random() };
+    // The head stays, or another tab would take this for cleared storage and write everything again.
+    const head: Head = { token: blank.token, settings: blank.settings, order: [] };
+    const clearing = STORES.map((store) => transaction.objectStore(store).clear());
+    await Promise.all([...clearing, transaction.objectStore("head").put(head, 0), transaction.done]);
+    [stored, roomForPhotos] = [blank, true];
+    replaceWork(blank);
+  });
+}
+
 /** Gives up this tab's changes for what is stored. */
 export const reload = () => enqueue(load);
 

@@ -1,0 +1,113 @@
+import assert from "node:assert/strict";
+import { renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { CUP, command, folder, overlap, SCENES, samplePath } from "../node/support.js";
+import { boxesByPhoto, button, cups, saved, searched, startSearch } from "./labelling.js";
+import { downloadFrom, dragBox, drop, visit } from "./support.js";
+
+/** Runs `use(store)` on a store of the page's database. */
+const withStore = (page, name, use) =>
+  page.evaluate(`(async () => {
+    const done = (request) => new Promise((resolve) => { request.onsuccess = () => resolve(request.result); });
+    const database = await done(indexedDB.open((await indexedDB.databases())[0].name));
+    const result = await done((${use})(database.transaction("${name}", "readwrite").objectStore("${name}")));
+    database.close();
+    return result;
+  })()`);
+
+test("cleared storage is visible, and the project file restores the work and runs in the command", async (t) => {
+  const { page, context, site } = await visit(t);
+  const photos = cups();
+  await startSearch(page, photos);
+  await searched(page);
+  await button(page, "Accept the boxes in cups/b/2.jpg").click();
+  const before = await boxesByPhoto(page);
+  await saved(page);
+  const session = await context.newCDPSession(page);
+  await session.send("Storage.clearDataForOrigin", {
+    origin: new URL(site.url).origin,
+    storageTypes: "indexeddb",
+  });
+  await page.getByRole("alert").filter({ hasText: "Not saved" }).waitFor();
+  const project = join(
+    folder({ "cups.likeness": await downloadFrom(button(page, "Save a project file")) }),
+    "cups.likeness",
+  );
+  await button(page, "Try again").click();
+  await saved(page);
+  assert.equal(await withStore(page, "items", (store) => store.count()), 4);
+  rmSync(photos, { recursive: true });
+
+  const { page: fresh } = await visit(t);
+  await drop(fresh, [project]);
+  assert.deepEqual(await boxesByPhoto(fresh), before);
+  await button(fresh, "Search again").click();
+  await searched(fresh);
+
+  const { method, images } = command("locate", "--project", project, samplePath("scene-1.jpg"));
+  assert.equal(method, "classic");
+  assert.ok(overlap(images[0].detections[0].box, SCENES["scene-1.jpg"]) > 0.6);
+});
+
+test("full storage is visible, and saving resumes when there is room", async (t) => {
+  const { page } = await visit(t);
+  await drop(page, [cups()]);
+  await saved(page);
+  await page.evaluate(() => {
+    const { put } = IDBObjectStore.prototype;
+    IDBObjectStore.prototype.put = function (...args) {
+      if (!globalThis.hasRoom) throw new DOMException("full", "QuotaExceededError");
+      return put.apply(this, args);
+    };
+  });
+  await dragBox(page, CUP);
+  await page.getByRole("alert").filter({ hasText: "Not saved" }).waitFor();
+  await page.evaluate("globalThis.hasRoom = true");
+  await page.getByLabel("Name of label 1").fill("cup");
+  await page.keyboard.press("Enter");
+  await saved(page);
+  await page.reload();
+  assert.deepEqual((await boxesByPhoto(page))["cups/a.jpg"][0], { box: CUP, label: "cup" });
+});
+
+test("photos out of reach are reattached by dropping their folder, even renamed", async (t) => {
+  const { page } = await visit(t);
+  const photos = cups();
+  await startSearch(page, photos);
+  await searched(page);
+  const before = await boxesByPhoto(page);
+  await saved(page);
+  await withStore(page, "photos", (store) => store.clear());
+  await page.reload();
+  await page.getByText("cannot reach 4 photos").waitFor();
+  renameSync(photos, `${photos}-2`);
+  await drop(page, [`${photos}-2`]);
+  await page.getByText("cannot reach").waitFor({ state: "detached" });
+  assert.deepEqual(await boxesByPhoto(page), before);
+});
+
+test("a second tab cannot overwrite the first, and erasing leaves nothing", async (t) => {
+  const { page, context, site } = await visit(t);
+  await drop(page, [cups()]);
+  await page.getByRole("application").waitFor();
+  await saved(page);
+  const other = await context.newPage();
+  await other.goto(site.url);
+  await button(other, /^cups\/c\.jpg/).click();
+  await dragBox(page, CUP);
+  await saved(page);
+  await dragBox(other, [10, 10, 90, 90]);
+  await other.getByText("Another tab has changed").waitFor();
+  await button(other, "Load the other tab's work").click();
+  await saved(other);
+  const boxes = await boxesByPhoto(other);
+  assert.deepEqual([boxes["cups/a.jpg"][0].box, boxes["cups/c.jpg"]], [CUP, []]);
+
+  await other.close();
+  page.on("dialog", (dialog) => dialog.accept());
+  await button(page, "Erase all").click();
+  await button(page, "Choose a folder").waitFor();
+  for (const name of ["items", "photos"])
+    assert.equal(await withStore(page, name, (store) => store.count()), 0);
+});

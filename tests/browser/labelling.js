@@ -1,0 +1,57 @@
+// Steps that the tests of the Locate tool share.
+
+import { join } from "node:path";
+import { CUP, folder, sample } from "../node/support.js";
+import { downloadFrom, dragBox, drop } from "./support.js";
+
+export const button = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" });
+
+/** A folder called `cups`: the example, two scenes with a cup, one without, and `more`. */
+export function cups(more = {}) {
+  const photos = {
+    "a.jpg": "coffee.jpg",
+    "b/1.jpg": "scene-1.jpg",
+    "b/2.jpg": "scene-2.jpg",
+    "c.jpg": "scene-9.jpg",
+  };
+  const files = [
+    ...Object.entries(photos).map(([path, name]) => [path, sample(name)]),
+    ...Object.entries(more),
+  ];
+  return join(folder(Object.fromEntries(files.map(([path, bytes]) => [`cups/${path}`, bytes]))), "cups");
+}
+
+export const searched = (page) => button(page, "Search is up to date").waitFor();
+
+export const saved = (page) => page.getByText("Saved in this browser").waitFor();
+
+/** Drops a folder, boxes the cup in its first photo, and starts a search. */
+export async function startSearch(page, path, method = "Classic") {
+  await drop(page, [path]);
+  await dragBox(page, CUP);
+  await page.getByRole("radio", { name: method }).check();
+  await button(page, /^Find in/)
+    .first()
+    .click();
+}
+
+export async function exported(page, format) {
+  await button(page, "Export").click();
+  await page.getByRole("radio", { name: format }).check();
+  return downloadFrom(button(page, "Download"));
+}
+
+/** Each photo's boxes, by way of a COCO export. */
+export async function boxesByPhoto(page) {
+  const { images, annotations, categories } = JSON.parse(await exported(page, "COCO"));
+  const plain = ({ bbox: [x, y, width, height], category_id }) => ({
+    box: [x, y, x + width, y + height],
+    label: categories[category_id - 1].name,
+  });
+  return Object.fromEntries(
+    images.map(({ id, file_name }) => [
+      file_name,
+      annotations.filter(({ image_id }) => image_id === id).map(plain),
+    ]),
+  );
+}

@@ -1,0 +1,180 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { CUP, folder, overlap, paint, png, SCENES, sample } from "../node/support.js";
+import { boxesByPhoto, button, cups, exported, saved, searched, startSearch } from "./labelling.js";
+import { assertAccessible, dragBox, drop, visit } from "./support.js";
+
+const tile = (page, file) => button(page, new RegExp(`^${file}: `));
+
+test("a folder is dropped, searched, reviewed, reloaded and exported", async (t) => {
+  const { page, site, context } = await visit(t);
+  const addresses = [];
+  context.on("request", (request) => addresses.push(request.url()));
+  const strangers = {
+    "empty.jpg": "",
+    "half.jpg": sample("cat.jpg").subarray(0, 9000),
+    ".DS_Store": "x",
+    "._a.jpg": "x",
+    "notes.txt": "x",
+  };
+  await startSearch(page, cups(strangers));
+  await searched(page);
+  assert.match(
+    await page.getByRole("group").filter({ hasText: "2 files skipped" }).textContent(),
+    /empty\.jpg.*half\.jpg/,
+  );
+  await assertAccessible(page);
+
+  await page.getByLabel("Name of label 1").fill("<b>cup</b>");
+  await tile(page, "cups/b/1.jpg").click();
+  await page.getByRole("application").press("a");
+  await assertAccessible(page);
+  await page.keyboard.press("n");
+  await page.getByText("cups/b/2.jpg").waitFor();
+  await page.keyboard.press("r");
+  await page.keyboard.press("n");
+  await page.getByRole("application", { name: /^c\.jpg/ }).waitFor();
+  await dragBox(page, [100, 100, 200, 220]);
+  await dragBox(page, [200, 220, 240, 260]);
+  await dragBox(page, [150, 150, 300, 150]);
+  await page.keyboard.press("Control+z");
+  await button(page, "Search again").click();
+  await searched(page);
+  await page.getByRole("slider", { name: "Threshold" }).fill("1");
+  await saved(page);
+
+  await page.reload();
+  const boxes = await boxesByPhoto(page);
+  assert.deepEqual(Object.keys(boxes), ["cups/a.jpg", "cups/b/1.jpg", "cups/b/2.jpg", "cups/c.jpg"]);
+  assert.deepEqual(boxes["cups/a.jpg"][0], { box: CUP, label: "<b>cup</b>" });
+  assert.ok(overlap(boxes["cups/b/1.jpg"][0].box, SCENES["scene-1.jpg"]) > 0.6);
+  assert.ok(
+    boxes["cups/b/2.jpg"].every(({ box }) => overlap(box, SCENES["scene-2.jpg"]) < 0.7),
+    "the rejection holds",
+  );
+  assert.deepEqual(boxes["cups/c.jpg"][0].box, [100, 100, 240, 260]);
+
+  assert.deepEqual(
+    addresses.filter((address) => !address.replace("blob:", "").startsWith(new URL(site.url).origin)),
+    [],
+  );
+  assert.deepEqual(
+    site.requests.filter((request) => !/^GET [^?]*$/.test(request)),
+    [],
+  );
+});
+
+test("a sample is searched in one click, and each method explains itself", async (t) => {
+  const { page } = await visit(t, "", { viewport: { width: 390, height: 800 } });
+  await button(page, /^Label a folder/).click();
+  await searched(page);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+  await tile(page, "scene-1.jpg").click();
+  for (const method of ["Classic", "Paper"]) {
+    await page.getByRole("radio", { name: method }).check();
+    await button(page, "Explain").click();
+    await page.getByText(/^1 of \d+: /).waitFor();
+    await page.getByRole("slider", { name: "Step" }).press("End");
+    await page.getByText(/^(\d+) of \1: /).waitFor();
+    await assertAccessible(page);
+    await button(page, "Close").click();
+  }
+});
+
+test("boxes are drawn, moved and relabelled by keyboard, and drawn by touch", async (t) => {
+  const { page, context } = await visit(t, "", { hasTouch: true });
+  await drop(page, [
+    join(folder({ "<img onerror=x>.png": png(paint(600, 300, (x, y) => [x, y, 0])) }), "<img onerror=x>.png"),
+  ]);
+  await button(page, "Add a label").click();
+  await button(page, "Add a label").click();
+  for (const key of ["b", "Alt+ArrowRight", "Alt+Shift+ArrowDown", "1"])
+    await page.getByRole("application").press(key);
+  const [{ box, label }] = (await boxesByPhoto(page))["<img onerror=x>.png"];
+  assert.deepEqual([box[0] + box[2], box[1] + box[3], label], [602, 301, "object"]);
+
+  const session = await context.newCDPSession(page);
+  const touch = (type, ...points) =>
+    session.send("Input.dispatchTouchEvent", { type, touchPoints: points.map(([x, y]) => ({ x, y })) });
+  await touch("touchStart", [50, 250]);
+  await touch("touchMove", [150, 350]);
+  await touch("touchEnd");
+  assert.equal((await boxesByPhoto(page))["<img onerror=x>.png"].length, 2);
+});
+
+test("a nested folder of 250 is taken whole; a cancelled search goes on from where it stopped", async (t) => {
+  const { page } = await visit(t);
+  const more = Array.from({ length: 246 }, (_, index) => [
+    `d/${index % 2}/${index}.jpg`,
+    sample("scene-1.jpg"),
+  ]);
+  await startSearch(page, cups(Object.fromEntries(more)));
+  await page.getByText(/^\d+ of 250/).waitFor();
+  await button(page, "Cancel").click();
+  await button(page, /^Search \d+ more photos$/).waitFor();
+  assert.equal(Object.keys(await boxesByPhoto(page)).length, 250);
+});
+
+test("a worker that dies costs one photo, and is replaced", async (t) => {
+  const { page } = await visit(t);
+  await page.addInitScript(() => {
+    const post = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (request) {
+      if (request.task !== "find" || request.args[0].name !== "1.jpg") return post.call(this, request);
+      this.terminate();
+      this.dispatchEvent(new ErrorEvent("error", { message: "out of memory" }));
+    };
+  });
+  await page.reload();
+  await startSearch(page, cups());
+  await searched(page);
+  await page.getByText("cups/b/1.jpg: the worker stopped: out of memory").waitFor();
+  const boxes = await boxesByPhoto(page);
+  assert.deepEqual(Object.keys(boxes), ["cups/a.jpg", "cups/b/2.jpg", "cups/c.jpg"]);
+  assert.ok(overlap(boxes["cups/b/2.jpg"][0].box, SCENES["scene-2.jpg"]) > 0.6);
+});
+
+test("labels that come with a folder serve as examples, and an exported archive can be dropped again", async (t) => {
+  const { page } = await visit(t);
+  page.on("dialog", (dialog) => dialog.accept());
+  await drop(page, [
+    cups({
+      "classes.txt": "mug\ncup\n",
+      "a.txt": "1 0.465 0.51 0.68 0.94\n",
+      "gone.txt": "0 0.5 0.5 0.1 0.1",
+    }),
+  ]);
+  await page.getByText("cups/gone.txt: there is no image of this name").waitFor();
+  await page.getByRole("radio", { name: "Classic" }).check();
+  await button(page, /^Find in/).click();
+  await searched(page);
+  const before = await boxesByPhoto(page);
+  assert.deepEqual(before["cups/a.jpg"][0], { box: [75, 16, 483, 392], label: "cup" });
+  assert.equal(before["cups/b/1.jpg"][0].label, "cup");
+
+  const archive = join(folder({ "voc.zip": await exported(page, "Pascal VOC") }), "voc.zip");
+  await button(page, "Erase all").click();
+  await drop(page, [cups(), archive]);
+  await page.getByText(/^Imported \d+ boxes on 4 photos/).waitFor();
+  const after = await boxesByPhoto(page);
+  assert.deepEqual(after["cups/b/1.jpg"][0].box, before["cups/b/1.jpg"][0].box.map(Math.round));
+});
+
+test("an unreadable file, or another under the same name, leaves the work as it was", async (t) => {
+  const { page } = await visit(t);
+  const file = (bytes, name = "image.jpg") => join(folder({ [name]: bytes }), name);
+  await drop(page, [file(sample("coffee.jpg"))]);
+  await dragBox(page, CUP);
+  await drop(page, [
+    file("not a project", "old.likeness"),
+    file("words", "bad.png"),
+    file(sample("cat.jpg")),
+  ]);
+  await page.getByText("old.likeness: the archive is damaged").waitFor();
+  await page.getByText(/^bad\.png: /).waitFor();
+  assert.deepEqual(await boxesByPhoto(page), {
+    "image.jpg": [{ box: CUP, label: "object" }],
+    "image (2).jpg": [],
+  });
+});

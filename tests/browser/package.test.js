@@ -1,0 +1,95 @@
+// The tarball, installed in an empty folder as a user would.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { CUP, folder, inRepository, overlap, SCENES, sample } from "../node/support.js";
+import { launch, require, serve } from "./support.js";
+
+const main = `
+import { compare, LikenessError, locate } from "likeness";
+
+/** @param {(name: string) => Promise<Blob | Uint8Array>} read */
+export async function main(read) {
+  const [cup, scene] = await Promise.all([read("coffee.jpg"), read("scene-1.jpg")]);
+  const { images } = await locate({ examples: [{ image: cup, box: [${CUP}] }], images: [scene] });
+  const code = await compare(cup, new Uint8Array(9)).catch((error) => error instanceof LikenessError && error.code);
+  return JSON.stringify({ box: images[0]?.detections[0]?.box, same: (await compare(cup, cup)).distance, code });
+}`;
+
+const page = `<script type="module">
+  import { main } from "./main.js";
+  document.title = await main(async (name) => (await fetch(FOLDER + name)).blob());
+</script>`;
+
+const root = folder({
+  "package.json": '{ "type": "module" }',
+  "main.js": main,
+  "node.js": `import { readFile } from "node:fs/promises";
+    import { main } from "./main.js";
+    console.log(await main((name) => readFile("public/" + name)));`,
+  "index.html": page.replace("FOLDER", '""'),
+  "plain.html": `<script type="importmap">{ "imports": { "likeness": "./node_modules/likeness/index.js" } }</script>
+    ${page.replace("FOLDER", '"public/"')}`,
+  "public/coffee.jpg": sample("coffee.jpg"),
+  "public/scene-1.jpg": sample("scene-1.jpg"),
+});
+
+const run = (program, ...args) =>
+  execFileSync(program, args, { cwd: root, encoding: "utf8", timeout: 300_000 });
+run(
+  "npm",
+  "install",
+  "--offline",
+  "--silent",
+  `./${run("npm", "pack", "--silent", inRepository("pkg")).trim()}`,
+);
+
+const vite = await import(pathToFileURL(require.resolve("vite")));
+const browser = await launch();
+after(() => browser.close());
+
+function check(json) {
+  const { box, same, code } = JSON.parse(json);
+  assert.ok(overlap(box, SCENES["scene-1.jpg"]) > 0.6);
+  assert.deepEqual([same, code], [0, "unsupported_format"]);
+}
+
+async function checkPage(url) {
+  const tab = await browser.newPage();
+  const failure = new Promise((_, reject) => tab.on("pageerror", reject));
+  await tab.goto(url);
+  await Promise.race([tab.waitForFunction(() => document.title, null, { timeout: 120_000 }), failure]);
+  check(await tab.title());
+}
+
+test("in Node", () => check(run(process.execPath, "node.js")));
+
+test("its types check", () => {
+  const tsc = inRepository("www/node_modules/.bin/tsc");
+  assert.equal(
+    run(tsc, "--noEmit", "--strict", "--allowJs", "--checkJs", "--module", "nodenext", "main.js"),
+    "",
+  );
+});
+
+test("from a plain module script", async (t) => {
+  const site = await serve(root);
+  t.after(site.close);
+  await checkPage(`${site.url}plain.html`);
+});
+
+test("in Vite's development server", async (t) => {
+  const server = await vite.createServer({ root, logLevel: "error", server: { port: 0 } });
+  t.after(() => server.close());
+  await checkPage((await server.listen()).resolvedUrls.local[0]);
+});
+
+test("in Vite's build", async (t) => {
+  await vite.build({ root, base: "./", logLevel: "error" });
+  const site = await serve(join(root, "dist"));
+  t.after(site.close);
+  await checkPage(site.url);
+});

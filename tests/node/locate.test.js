@@ -1,0 +1,151 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { explain, exportLabels, importLabels, loadModel, locate } from "../../pkg/index.js";
+import { CUP, command, folder, inRepository, overlap, paint, SCENES, sample, samplePath } from "./support.js";
+
+const examples = [{ image: sample("coffee.jpg"), box: CUP, label: "cup" }];
+const exampleFlags = ["--example", samplePath("coffee.jpg"), "--box", CUP.join(), "--label", "cup"];
+const names = Object.keys(SCENES);
+const files = names.map((name) => new File([sample(name)], samplePath(name)));
+
+async function assertAgreesWithCommand(method) {
+  const result = await locate({ examples, images: files, method, minScore: 0 });
+  const native = command(
+    "locate",
+    ...exampleFlags,
+    "--method",
+    method,
+    "--min-score",
+    "0",
+    ...names.map(samplePath),
+  );
+  assert.equal(result.method, method);
+  assert.equal(result.defaultMinScore, native.default_min_score);
+  assert.deepEqual(result.images, native.images);
+  assert.ok(result.images[0].detections.length > 0);
+}
+
+for (const method of ["paper", "classic"]) {
+  test(`${method} gives the same boxes in wasm as natively`, () => assertAgreesWithCommand(method));
+}
+
+test("a batch keeps its order, reports progress, and skips what it cannot read", async () => {
+  const seen = [];
+  const images = [files[0], Buffer.from("text"), sample(names[1]), null];
+  const result = await locate({ examples, images, onProgress: (progress) => seen.push(progress) });
+  assert.equal(result.method, "classic");
+  assert.deepEqual(
+    result.images.map(({ file }) => file),
+    [files[0].name, 2],
+  );
+  assert.deepEqual(
+    result.skipped.map(({ file, code }) => [file, code]),
+    [
+      [1, "unsupported_format"],
+      [3, "invalid_input"],
+    ],
+  );
+  assert.deepEqual(
+    seen.map(({ done }) => done),
+    [1, 2, 3, 4],
+  );
+  assert.ok(overlap(result.images[0].detections[0].box, SCENES[names[0]]) > 0.6);
+});
+
+test("a bad request names its fault", async () => {
+  const grey = paint(80, 80, () => [128, 128, 128]);
+  const cases = [
+    [undefined, { code: "invalid_input" }],
+    [{ examples: [] }, { code: "invalid_input" }],
+    [
+      { examples, method: "best" },
+      { code: "invalid_input", message: /best/ },
+    ],
+    [{ examples, minScore: 2 }, { code: "invalid_input" }],
+    [{ examples, method: "learned" }, { code: "model_missing" }],
+    [{ examples: [...examples, { image: grey }] }, { code: "nothing_to_match", example: 1 }],
+    [{ examples: [{ ...examples[0], box: [700, 0, 800, 50] }] }, { code: "invalid_box" }],
+  ];
+  for (const [request, failure] of cases)
+    await assert.rejects(locate(request && { ...request, images: files }), failure);
+});
+
+test("cancelling stops a batch, and the next call works", async () => {
+  const running = new AbortController();
+  let reports = 0;
+  function onProgress() {
+    reports++;
+    running.abort();
+  }
+  const images = Array(500).fill(files[0]);
+  await assert.rejects(locate({ examples, images, signal: running.signal, onProgress }), { code: "aborted" });
+  assert.equal((await locate({ examples, images: files })).images.length, files.length);
+  assert.equal(reports, 1);
+});
+
+test("searches that run at once keep their own examples", async () => {
+  const search = (label) => locate({ examples: [{ ...examples[0], label }], images: files.slice(0, 2) });
+  for (const [index, { images }] of (await Promise.all(["0", "1", "2"].map(search))).entries()) {
+    assert.deepEqual(
+      images.map(({ detections }) => detections[0].label),
+      [`${index}`, `${index}`],
+    );
+  }
+});
+
+test("an explanation ends on the box that won", async () => {
+  const { steps } = await explain({ examples, image: files[0] });
+  const { images } = await locate({ examples, images: [files[0]] });
+  assert.deepEqual(steps.at(-1).boxes[0], images[0].detections[0].box);
+});
+
+test("the package and the command export the same bytes, which import again", async () => {
+  const result = await locate({ examples, images: files });
+  const source = (name) => files.find((file) => file.name === name);
+  for (const [format, split] of [
+    ["coco"],
+    ["yolo"],
+    ["yolo", 0.4],
+    ["voc"],
+    ["csv"],
+    ["label-studio"],
+    ["crops"],
+  ]) {
+    const out = join(folder(), "out");
+    const flags = ["--export", format, "--out", out, ...(split ? ["--split", `${split}`] : [])];
+    command("locate", ...exampleFlags, "--method", "classic", ...flags, ...names.map(samplePath));
+    const exported = await exportLabels(result, { format, split, source });
+    const isFolder = statSync(out).isDirectory();
+    const written = isFolder ? readdirSync(out, { recursive: true, withFileTypes: true }) : [statSync(out)];
+    assert.equal(exported.length, written.filter((entry) => entry.isFile()).length);
+    for (const { path, data } of exported) {
+      assert.ok(
+        readFileSync(isFolder ? join(out, path) : out).equals(Buffer.from(await data.arrayBuffer())),
+        path,
+      );
+    }
+    if (format !== "coco") continue;
+    const boxes = ({ images }) => images.map(({ detections }) => detections.map(({ box }) => box));
+    assert.deepEqual(boxes(await importLabels(exported, result.images)), boxes(result));
+  }
+});
+
+test("a script that uses the package exits by itself", () => {
+  const script = `import { preview } from "./pkg/index.js";
+    console.log((await preview({ width: 2, height: 1, data: new Uint8Array(8) })).width);`;
+  const options = { cwd: inRepository(""), timeout: 60_000, encoding: "utf8" };
+  assert.equal(execFileSync(process.execPath, ["--input-type=module", "-e", script], options), "2\n");
+});
+
+// Last, since a model stays loaded.
+test("a damaged model is refused, and a whole one makes learned the default", async () => {
+  const path = inRepository("target/release/dinov2-small.bin");
+  await assert.rejects(loadModel(readFileSync(path).subarray(0, 1e6)), { code: "damaged_model" });
+  assert.equal((await locate({ examples, images: [] })).method, "classic");
+  await loadModel(path);
+  assert.equal((await locate({ examples, images: [] })).method, "learned");
+  await assertAgreesWithCommand("learned");
+});
