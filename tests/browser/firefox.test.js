@@ -1,27 +1,42 @@
+// Playwright drives only its own build of Firefox, so this test uses Puppeteer.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { button, saved, searched } from "./labelling.js";
-import { dragBox, findBrowser, require, serve } from "./support.js";
+import { folder } from "../node/support.js";
+import { findBrowser, require, serve } from "./support.js";
 
-test("Firefox searches, edits, keeps and compares", async (t) => {
+test("Firefox searches, edits, keeps, saves and compares", async (t) => {
   const executablePath = findBrowser("FIREFOX", ["firefox-esr", "firefox"]);
-  const browser = await require("playwright-core").firefox.launch({ channel: "moz-firefox", executablePath });
+  const extraPrefsFirefox = { "browser.download.folderList": 2, "browser.download.dir": folder() };
+  const browser = await require("puppeteer-core").launch({
+    browser: "firefox",
+    executablePath,
+    extraPrefsFirefox,
+  });
   t.after(() => browser.close());
   const site = await serve();
   t.after(site.close);
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  const page = await browser.newPage();
   page.setDefaultTimeout(120_000);
+  await page.setViewport({ width: 1280, height: 800 });
   await page.goto(site.url);
+  const click = (selector) => page.locator(selector).click();
+  const see = (text) => page.waitForFunction((wanted) => document.body.innerText.includes(wanted), {}, text);
 
-  await button(page, /^Label a folder/).click();
-  await searched(page);
-  await button(page, /^scene-9\.jpg/).click();
-  await dragBox(page, [10, 10, 90, 90]);
-  await saved(page);
+  await click("button::-p-text(Label a folder)");
+  await see("Search is up to date");
+  await click("[aria-label^='scene-2.jpg: To review']");
+  await page.waitForSelector("[role=application]");
+  await page.mouse.move(600, 200);
+  await page.mouse.down();
+  await page.mouse.move(800, 500, { steps: 3 });
+  await page.mouse.up();
+  await see("Search again");
+  await see("Saved in this browser");
+
   await page.reload();
-  await button(page, "Example: scene-9.jpg").locator("img").waitFor();
-  await button(page, "scene-1.jpg: To review").waitFor();
-  await button(page, "Save project").click();
-  await page.getByText("holds your work and all its photos").waitFor();
-  assert.equal(await page.getByRole("alert").count(), 0);
+  await page.waitForSelector("[aria-label='Example: scene-2.jpg'] img");
+  await click("button::-p-text(Save project)");
+  await see("holds your work and all its photos");
+  assert.equal(await page.$("[role=alert]"), null);
 });

@@ -87,7 +87,7 @@ test("photos out of reach are reattached by dropping their folder, even renamed"
   assert.deepEqual(await boxesByPhoto(page), before);
 });
 
-test("a second tab cannot overwrite the first, and erasing leaves nothing", async (t) => {
+test("one tab cannot overwrite another, and erasing leaves nothing", async (t) => {
   const { page, context, site } = await visit(t);
   await drop(page, [cups()]);
   await page.getByRole("application").waitFor();
@@ -95,14 +95,14 @@ test("a second tab cannot overwrite the first, and erasing leaves nothing", asyn
   const other = await context.newPage();
   await other.goto(site.url);
   await button(other, /^cups\/c\.jpg/).click();
-  await dragBox(page, CUP);
-  await saved(page);
   await dragBox(other, [10, 10, 90, 90]);
-  await other.getByText("Another tab has changed").waitFor();
-  await button(other, "Load the other tab's work").click();
   await saved(other);
-  const boxes = await boxesByPhoto(other);
-  assert.deepEqual([boxes["cups/a.jpg"][0].box, boxes["cups/c.jpg"]], [CUP, []]);
+  await dragBox(page, CUP);
+  await page.getByText("Another tab has changed").waitFor();
+  await button(page, "Load the other tab's work").click();
+  await saved(page);
+  const boxes = await boxesByPhoto(page);
+  assert.deepEqual([boxes["cups/a.jpg"], boxes["cups/c.jpg"][0].box], [[], [10, 10, 90, 90]]);
 
   await other.close();
   page.on("dialog", (dialog) => dialog.accept());

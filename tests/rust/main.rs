@@ -1,4 +1,5 @@
 //! Tests of the command and the public API, one module a topic.
 mod images;
 mod labels;
+mod locate_command;
 mod network;

@@ -55,7 +55,8 @@ function enqueue(task: () => Promise<void>): Promise<void> {
   return queue;
 }
 
-async function load(): Promise<void> {
+/** Takes what is stored, unless this tab has changes of its own to `keep`. */
+async function load(keep = false): Promise<void> {
   const transaction = (await connect()).transaction(STORES);
   const head: Head | undefined = await transaction.objectStore("head").get(0);
   if (head && head.token !== stored.token) {
@@ -63,6 +64,7 @@ async function load(): Promise<void> {
     const byPath = new Map(all.map((item) => [item.file, item]));
     const copies = transaction.objectStore("photos");
     const [paths, files] = await Promise.all([copies.getAllKeys(), copies.getAll()]);
+    if (keep && !isSaved()) return;
     stored = {
       ...head,
       items: new Map(head.order.map((path) => [path, byPath.get(path) as Item])),
@@ -154,7 +156,7 @@ enqueue(load).then(() => {
 });
 
 // Coming back to a tab brings in what another tab has done meanwhile.
-addEventListener("focus", () => enqueue(async () => (saveState.value === "saved" ? load() : undefined)));
+addEventListener("focus", () => enqueue(async () => (saveState.value === "saved" ? load(true) : undefined)));
 
 addEventListener("beforeunload", (event) => {
   if (items.value.size > 0 && (!isSaved() || saveState.value === "failed")) event.preventDefault();
