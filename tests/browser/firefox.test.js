@@ -21,7 +21,8 @@ test("Firefox searches, edits, keeps, saves and compares", async (t) => {
   await page.setViewport({ width: 1280, height: 800 });
   await page.goto(site.url);
   const click = (selector) => page.locator(selector).click();
-  const see = (text) => page.waitForFunction((wanted) => document.body.innerText.includes(wanted), {}, text);
+  const see = (text) =>
+    page.waitForFunction((wanted) => document.body.textContent.includes(wanted), {}, text);
 
   await click("button::-p-text(Label a folder)");
   await see("Search is up to date");

@@ -47,7 +47,7 @@ test("after one visit the site and its model work offline, and it can be install
   await button(page, "Accept the boxes in cups/b/2.jpg").click();
   await button(page, "Search again").click();
   await searched(page);
-  assert.ok(overlap((await boxesByPhoto(page))["cups/b/1.jpg"][0].box, SCENES["scene-1.jpg"]) > 0.6);
+  assert.ok(overlap((await boxesByPhoto(page))["b/1.jpg"][0].box, SCENES["scene-1.jpg"]) > 0.6);
 });
 
 test("a model that was cut short is refused, and is not kept", async (t) => {

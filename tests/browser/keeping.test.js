@@ -68,7 +68,7 @@ test("full storage is visible, and saving resumes when there is room", async (t)
   await page.keyboard.press("Enter");
   await saved(page);
   await page.reload();
-  assert.deepEqual((await boxesByPhoto(page))["cups/a.jpg"][0], { box: CUP, label: "cup" });
+  assert.deepEqual((await boxesByPhoto(page))["a.jpg"][0], { box: CUP, label: "cup" });
 });
 
 test("photos out of reach are reattached by dropping their folder, even renamed", async (t) => {
@@ -102,7 +102,7 @@ test("one tab cannot overwrite another, and erasing leaves nothing", async (t) =
   await button(page, "Load the other tab's work").click();
   await saved(page);
   const boxes = await boxesByPhoto(page);
-  assert.deepEqual([boxes["cups/a.jpg"], boxes["cups/c.jpg"][0].box], [[], [10, 10, 90, 90]]);
+  assert.deepEqual([boxes["a.jpg"], boxes["c.jpg"][0].box], [[], [10, 10, 90, 90]]);
 
   await other.close();
   page.on("dialog", (dialog) => dialog.accept());

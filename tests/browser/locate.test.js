@@ -46,14 +46,14 @@ test("a folder is dropped, searched, reviewed, reloaded and exported", async (t)
 
   await page.reload();
   const boxes = await boxesByPhoto(page);
-  assert.deepEqual(Object.keys(boxes), ["cups/a.jpg", "cups/b/1.jpg", "cups/b/2.jpg", "cups/c.jpg"]);
-  assert.deepEqual(boxes["cups/a.jpg"][0], { box: CUP, label: "<b>cup</b>" });
-  assert.ok(overlap(boxes["cups/b/1.jpg"][0].box, SCENES["scene-1.jpg"]) > 0.6);
+  assert.deepEqual(Object.keys(boxes), ["a.jpg", "b/1.jpg", "b/2.jpg", "c.jpg"]);
+  assert.deepEqual(boxes["a.jpg"][0], { box: CUP, label: "<b>cup</b>" });
+  assert.ok(overlap(boxes["b/1.jpg"][0].box, SCENES["scene-1.jpg"]) > 0.6);
   assert.ok(
-    boxes["cups/b/2.jpg"].every(({ box }) => overlap(box, SCENES["scene-2.jpg"]) < 0.7),
+    boxes["b/2.jpg"].every(({ box }) => overlap(box, SCENES["scene-2.jpg"]) < 0.7),
     "the rejection holds",
   );
-  assert.deepEqual(boxes["cups/c.jpg"][0].box, [100, 100, 240, 260]);
+  assert.deepEqual(boxes["c.jpg"][0].box, [100, 100, 240, 260]);
 
   assert.deepEqual(
     addresses.filter((address) => !address.replace("blob:", "").startsWith(new URL(site.url).origin)),
@@ -131,8 +131,8 @@ test("a worker that dies costs one photo, and is replaced", async (t) => {
   await searched(page);
   await page.getByText("cups/b/1.jpg: the worker stopped: out of memory").waitFor();
   const boxes = await boxesByPhoto(page);
-  assert.deepEqual(Object.keys(boxes), ["cups/a.jpg", "cups/b/2.jpg", "cups/c.jpg"]);
-  assert.ok(overlap(boxes["cups/b/2.jpg"][0].box, SCENES["scene-2.jpg"]) > 0.6);
+  assert.deepEqual(Object.keys(boxes), ["a.jpg", "b/2.jpg", "c.jpg"]);
+  assert.ok(overlap(boxes["b/2.jpg"][0].box, SCENES["scene-2.jpg"]) > 0.6);
 });
 
 test("labels that come with a folder serve as examples, and an exported archive can be dropped again", async (t) => {
@@ -150,15 +150,15 @@ test("labels that come with a folder serve as examples, and an exported archive 
   await button(page, /^Find in/).click();
   await searched(page);
   const before = await boxesByPhoto(page);
-  assert.deepEqual(before["cups/a.jpg"][0], { box: [75, 16, 483, 392], label: "cup" });
-  assert.equal(before["cups/b/1.jpg"][0].label, "cup");
+  assert.deepEqual(before["a.jpg"][0], { box: [75, 16, 483, 392], label: "cup" });
+  assert.equal(before["b/1.jpg"][0].label, "cup");
 
   const archive = join(folder({ "voc.zip": await exported(page, "Pascal VOC") }), "voc.zip");
   await button(page, "Erase all").click();
   await drop(page, [cups(), archive]);
   await page.getByText(/^Imported \d+ boxes on 4 photos/).waitFor();
   const after = await boxesByPhoto(page);
-  assert.deepEqual(after["cups/b/1.jpg"][0].box, before["cups/b/1.jpg"][0].box.map(Math.round));
+  assert.deepEqual(after["b/1.jpg"][0].box, before["b/1.jpg"][0].box.map(Math.round));
 });
 
 test("an unreadable file, or another under the same name, leaves the work as it was", async (t) => {

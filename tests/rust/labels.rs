@@ -102,14 +102,17 @@ fn awkward_names_and_labels_come_back_whole() {
 
 #[test]
 fn a_split_pairs_each_image_with_its_labels() {
-    let entries = awkward().export(ExportOptions { format: Format::Yolo, split: Some(0.2) }).unwrap();
+    let mut dataset = awkward();
+    dataset.images[1].file = "set/images/001.jpg".into();
+    let entries = dataset.export(ExportOptions { format: Format::Yolo, split: Some(0.2) }).unwrap();
     let copies: Vec<&str> =
         entries.iter().map(|entry| &*entry.path).filter(|path| path.starts_with("images/")).collect();
     assert_eq!(copies.len(), 5);
     assert_eq!(copies.iter().filter(|path| path.starts_with("images/val/")).count(), 1);
     for copy in copies {
         // The rule by which trainers find an image's labels.
-        let labels = format!("{}.txt", copy.replacen("images", "labels", 1).rsplit_once('.').unwrap().0);
+        let (before, after) = copy.rsplit_once("images/").unwrap();
+        let labels = format!("{before}labels/{}.txt", after.rsplit_once('.').unwrap().0);
         assert_eq!(entries.iter().filter(|entry| entry.path == labels).count(), 1, "{copy}");
     }
 }

@@ -6,13 +6,16 @@ use std::fmt::Write;
 use serde_json::Value;
 
 use super::import::{Sheet, Units};
-use super::names::{relative_path, split_extension};
+use super::names::{distinct, relative_path, split_extension};
 use super::{Annotation, Content, Dataset, Entry, LabelledImage, rounded};
 use crate::formats::text;
 use crate::{Error, Point, Rect, Result};
 
 pub(super) fn write(dataset: &Dataset, stems: &[String], split: Option<f64>) -> Vec<Entry> {
     let held_out = held_out(dataset.images.len(), split.unwrap_or(0.0));
+    // A folder called `images` within `images/` would send a trainer to the wrong labels, so a split is flat.
+    let flat = distinct(stems.iter().map(|stem| stem.replace('/', "_")));
+    let stems = if split.is_some() { &flat } else { stems };
     let mut entries = Vec::new();
     for (index, (image, stem)) in dataset.images.iter().zip(stems).enumerate() {
         let part = split.map_or("", |_| if held_out[index] { "val/" } else { "train/" });

@@ -25,7 +25,13 @@ export function chosenItems({ reviewedOnly }: Plan): Item[] {
   return reviewedOnly ? readable.filter((item) => statusOf(item, threshold.value) === "done") : readable;
 }
 
-function datasetOf(chosen: Item[]): Dataset {
+/** Labels name a photo by its path within the dropped folder, if all the photos came in one. */
+function root(): string {
+  const folder = `${jobName()}/`;
+  return itemList.value.every(({ file }) => file.startsWith(folder)) ? folder : "";
+}
+
+function datasetOf(chosen: Item[], folder: string): Dataset {
   const images = chosen.map((item) => {
     if (!item.size)
       throw new Error(`${item.file} is out of reach and its size is unknown. Drop its folder again.`);
@@ -34,7 +40,7 @@ function datasetOf(chosen: Item[]): Dataset {
       score,
       label: labels.value[label] as string,
     }));
-    return { file: item.file, width: item.size[0], height: item.size[1], detections };
+    return { file: item.file.slice(folder.length), width: item.size[0], height: item.size[1], detections };
   });
   return { labels: labels.value, images };
 }
@@ -42,13 +48,14 @@ function datasetOf(chosen: Item[]): Dataset {
 export function exportWork(plan: Plan): Promise<void> {
   return perform("Exporting", async (signal, advance) => {
     await measure(chosenItems(plan), signal, advance);
-    const dataset = datasetOf(chosenItems(plan));
+    const folder = root();
+    const dataset = datasetOf(chosenItems(plan), folder);
     const { format, split } = plan;
     const files = await exportLabels(dataset, {
       format,
       split,
       signal,
-      source: (file) => photos.value.get(String(file)),
+      source: (file) => photos.value.get(folder + file),
     });
     const [first] = files;
     const [name, data] =
