@@ -144,6 +144,20 @@ fn files_as_other_tools_write_them_give_the_same_box() {
 }
 
 #[test]
+fn a_photo_at_the_top_is_told_from_its_namesake_in_a_subfolder() {
+    let files = [("labels/1.txt", "0 0.5 0.5 0.1 0.1"), ("labels/x/1.txt", "1 0.5 0.5 0.1 0.1")];
+    let back = read(&files, &["set/1.jpg", "set/x/1.jpg"]);
+    let placed: Vec<_> = boxes(&back.dataset).into_iter().map(|(file, label, _)| (file, label)).collect();
+    assert_eq!(placed, [("set/1.jpg", "0"), ("set/x/1.jpg", "1")]);
+}
+
+#[test]
+fn accents_match_however_they_are_stored() {
+    let back = read(&[("caf\u{e9}.txt", "0 0.5 0.5 0.1 0.1")], &["Cafe\u{301}.jpg"]);
+    assert_eq!(boxes(&back.dataset).len(), 1);
+}
+
+#[test]
 fn what_cannot_be_placed_is_reported_and_never_guessed() {
     let line = "0 0.5 0.5 0.1 0.1";
     let turned = "<annotation><size><width>50</width><height>100</height></size></annotation>";

@@ -108,10 +108,10 @@ pub(super) fn read(bytes: &[u8], labels: &mut Vec<String>) -> Result<Vec<Sheet>>
         let bounds = Rect::from([x, y, x + width, y + height].map(|edge| edge as f32));
         sheets[image].boxes.push(Annotation {
             bounds,
-            label: file.categories[class].name.clone(),
+            label: file.categories[class].name.trim().into(),
             score: None,
         });
     }
-    file.categories.iter().for_each(|category| Dataset::enrol(labels, &category.name));
+    file.categories.iter().for_each(|category| Dataset::enrol(labels, category.name.trim()));
     Ok(sheets)
 }

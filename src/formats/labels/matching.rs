@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::names::{relative_path, split_extension};
 
 /// Folders that say what kind of file they hold, not which.
@@ -16,7 +18,8 @@ struct Path {
 
 impl Path {
     fn new(file: &str) -> Self {
-        let path = relative_path(file).to_lowercase();
+        // macOS stores an accent apart from its letter.
+        let path: String = relative_path(file).to_lowercase().nfc().collect();
         let mut parts = path.rsplit('/');
         let name = parts.next().unwrap_or_default().into();
         Self { folders: parts.filter(|part| !KINDS.contains(part)).map(String::from).collect(), name }
@@ -27,12 +30,15 @@ impl Path {
     }
 }
 
-/// How well a path fits an image: by the folders that they share, then by the extension.
-pub(super) type Fit = (usize, bool);
+/// How well a path fits an image: by how many folders they share, whether those are all that set the
+/// image apart, and whether the extension agrees.
+pub(super) type Fit = (usize, bool, bool);
 
 /// The images that labels can belong to.
 pub(super) struct Index {
     paths: Vec<Path>,
+    /// How many outer folders hold every image.
+    common: usize,
     /// Each image under its name, and under its name less the extension.
     by_name: BTreeMap<String, Vec<usize>>,
 }
@@ -47,7 +53,10 @@ impl Index {
                 by_name.entry(path.stem().into()).or_default().push(image);
             }
         }
-        Self { paths, by_name }
+        let outer = |path: &Path| {
+            path.folders.iter().rev().zip(paths[0].folders.iter().rev()).take_while(|(a, b)| a == b).count()
+        };
+        Self { common: paths.iter().map(outer).min().unwrap_or(0), paths, by_name }
     }
 
     /// The images that fit a path best, if any has its name.
@@ -57,7 +66,11 @@ impl Index {
         let fit = |&image: &usize| {
             let path = &self.paths[image];
             let shared = path.folders.iter().zip(&wanted.folders).take_while(|(a, b)| a == b).count();
-            (shared, path.name == wanted.name || path.name == wanted.stem())
+            (
+                shared,
+                shared + self.common >= path.folders.len(),
+                path.name == wanted.name || path.name == wanted.stem(),
+            )
         };
         let best = candidates.iter().map(fit).max()?;
         Some((best, candidates.iter().copied().filter(|image| fit(image) == best).collect()))

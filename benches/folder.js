@@ -1,0 +1,133 @@
+// Labels a large folder in the page, and measures the rate, the memory and how smoothly the gallery scrolls.
+// Linux only, since memory is read from /proc.
+//
+//     ./build.sh bench folder PHOTOS [COUNT]
+//
+// The JPEGs under PHOTOS are repeated up to COUNT (5,000), and one in a hundred is enlarged to 12 megapixels.
+
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { button, searched } from "../tests/browser/labelling.js";
+import { chromiumPath, drop, require, serve } from "../tests/browser/support.js";
+import { folder } from "../tests/node/support.js";
+
+const [source, total = 5000] = process.argv.slice(2);
+const sources = readdirSync(source, { recursive: true })
+  .filter((name) => /\.jpe?g$/i.test(name))
+  .sort()
+  .map((name) => join(source, name));
+const site = await serve();
+
+/** A profile on disk, since a private one would hold the page's storage in memory. */
+async function openPage(workers) {
+  const options = { executablePath: chromiumPath(), viewport: { width: 1360, height: 820 } };
+  const context = await require("playwright-core").chromium.launchPersistentContext(folder(), options);
+  context.setDefaultTimeout(0);
+  await context.addInitScript(
+    (value) => Object.defineProperty(navigator, "hardwareConcurrency", { value }),
+    workers,
+  );
+  const [page] = context.pages();
+  await page.goto(site.url);
+  return page;
+}
+
+async function enlarged(page, path) {
+  const enlarge = async (base64) => {
+    const canvas = Object.assign(document.createElement("canvas"), { width: 4000, height: 3000 });
+    canvas
+      .getContext("2d")
+      .drawImage(await createImageBitmap(new Blob([Uint8Array.fromBase64(base64)])), 0, 0, 4000, 3000);
+    return canvas.toDataURL("image/jpeg", 0.92).split(",")[1];
+  };
+  return Buffer.from(await page.evaluate(enlarge, readFileSync(path, "base64")), "base64");
+}
+
+async function makeFolder(count) {
+  const [root, page] = [folder(), await openPage(1)];
+  for (let index = 0; index < count; index++) {
+    const [from, to] = [sources[index % sources.length], join(root, `${index}.jpg`)];
+    if (index % 100 === 99) writeFileSync(to, await enlarged(page, from));
+    else copyFileSync(from, to);
+  }
+  await page.context().close();
+  return root;
+}
+
+/** The memory of all the browser's processes, with shared pages counted once. */
+async function megabytes(page) {
+  const session = await page.context().browser().newBrowserCDPSession();
+  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+  await session.detach();
+  const share = ({ id }) => Number(readFileSync(`/proc/${id}/smaps_rollup`, "utf8").match(/Pss:\s+(\d+)/)[1]);
+  return Math.round(processInfo.map(share).reduce((sum, kibibytes) => sum + kibibytes * 1024e-6, 0));
+}
+
+/** Scrolls the gallery at 1,200 pixels a second, and gives the times between frames. */
+function scroll(seconds) {
+  const gallery = document.querySelector(".gallery");
+  const gaps = [];
+  const start = performance.now();
+  let last = start;
+  return new Promise((resolve) => {
+    requestAnimationFrame(function frame() {
+      const now = performance.now();
+      gaps.push(now - last);
+      gallery.scrollTop += 1.2 * (now - last);
+      last = now;
+      if (now - start < 1000 * seconds) requestAnimationFrame(frame);
+      else resolve(gaps);
+    });
+  });
+}
+
+/** Searches a folder for the middle of its first photo, calling `meanwhile` until the search ends. */
+async function search(root, workers, meanwhile) {
+  const page = await openPage(workers);
+  await drop(page, [root]);
+  await page.getByRole("application").press("b");
+  await page.getByRole("radio", { name: "Classic" }).check();
+  await page.getByText("Saved in this browser").waitFor();
+  await button(page, /^Find in/)
+    .first()
+    .click();
+  const [, first, count] = (await page.getByText(/^\d+ of \d+, /).textContent()).match(/(\d+) of (\d+)/);
+  const start = performance.now();
+  let seconds;
+  const finished = searched(page).then(() => {
+    seconds = (performance.now() - start) / 1000;
+  });
+  while (meanwhile && !seconds) await meanwhile(page, finished);
+  await finished;
+  await page.context().close();
+  return { seconds, rate: (count - first) / seconds };
+}
+
+const few = await makeFolder(300);
+const rates = { 1: 0, 2: 0 };
+for (const workers of [1, 2, 1, 2])
+  rates[workers] = Math.max(rates[workers], (await search(few, workers)).rate);
+console.log(
+  `Photos a second: ${rates[1].toFixed(1)} with one worker, ${rates[2].toFixed(1)} with two (${(rates[2] / rates[1]).toFixed(2)} times)`,
+);
+
+const [memory, gaps] = [[], []];
+const { seconds } = await search(await makeFolder(Number(total)), 2, async (page, finished) => {
+  gaps.push(...(await page.evaluate(scroll, 2)));
+  memory.push(await megabytes(page));
+  await Promise.race([finished, page.waitForTimeout(8000)]);
+});
+gaps.sort((a, b) => a - b);
+const gapAt = (share) => gaps[Math.floor(share * (gaps.length - 1))].toFixed(0);
+const peakIn = (_, fifth) =>
+  Math.max(
+    ...memory.slice(Math.floor((fifth * memory.length) / 5), Math.ceil(((fifth + 1) * memory.length) / 5)),
+  );
+console.log(`${total} photos in ${seconds.toFixed(0)} s with two workers, scrolling a fifth of the time`);
+console.log(
+  `Memory of the whole browser, in each fifth of the run: ${Array.from({ length: 5 }, peakIn).join(", ")} MB`,
+);
+console.log(
+  `Between frames while scrolling: median ${gapAt(0.5)} ms, 95% within ${gapAt(0.95)} ms, longest ${gapAt(1)} ms`,
+);
+site.close();
