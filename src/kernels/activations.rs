@@ -7,6 +7,9 @@ use fearless_simd_macros::simd;
 use super::lanes::{ROUNDER, larger, nearest};
 use super::matmul::Rows;
 
+/// Whole vectors on every target, since a scalar remainder is slow.
+pub const SOFTMAX_STEP: usize = 32;
+
 /// Rounds each row to integers within ±`limit`, with a scale of its own.
 pub fn quantise<'a>(rows: impl Iterator<Item = &'a [f32]>, limit: i16, target: &mut Rows) {
     dispatch!(Level::new(), simd => quantise_rows(simd, rows, f32::from(limit), target));
@@ -73,7 +76,7 @@ fn gate<S: Simd>(_: S, values: &mut [f32]) {
 }
 
 /// The softmax, in base 2, of the first `length` scores of each row, as integers up to 2^`bits`.
-/// Rows are padded with a zero to an even length.
+/// Rows are padded with zeros to a multiple of [`SOFTMAX_STEP`].
 pub fn softmax<'a>(rows: impl Iterator<Item = &'a [f32]>, length: usize, bits: u32, target: &mut Rows) {
     dispatch!(Level::new(), simd => exponentiate(simd, rows, length, bits as f32, target));
 }
@@ -89,7 +92,7 @@ fn exponentiate<'a, S: Simd>(
     target.scales.clear();
     for (index, row) in rows.enumerate() {
         let shift = bits - maximum(simd, &row[..length]);
-        let weights = target.row_mut(index, length.next_multiple_of(2));
+        let weights = target.row_mut(index, length.next_multiple_of(SOFTMAX_STEP));
         for (weight, score) in weights.iter_mut().zip(row) {
             *weight = nearest(power_of_two(larger(score + shift, -2.0))) as i16;
         }
@@ -151,7 +154,7 @@ mod tests {
         let mut rows = Rows::default();
         softmax([&scores()[..]].into_iter(), 37, 14, &mut rows);
         let total: f32 = scores()[..37].iter().map(|score| score.exp2()).sum();
-        assert_eq!(rows.values[37..], [0]);
+        assert_eq!(rows.values[37..], [0; 27]);
         assert_close(&rows, scores()[..37].iter().map(|score| score.exp2() / total), 1e-4);
     }
 

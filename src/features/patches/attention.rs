@@ -4,7 +4,7 @@ use std::f32::consts::LOG2_E;
 use std::ops::Range;
 
 use super::{DIMENSIONS, Token};
-use crate::kernels::activations::{quantise, softmax};
+use crate::kernels::activations::{SOFTMAX_STEP, quantise, softmax};
 use crate::kernels::matmul::{Columns, Rows};
 
 /// The dimensions of one head.
@@ -24,7 +24,7 @@ pub fn attend([queries, keys, values]: [&[Token]; 3], attended: &mut [Token]) {
     let (mut integers, mut product) = (Rows::default(), Vec::new());
     for head in (0..DIMENSIONS).step_by(HEAD).map(|start| start..start + HEAD) {
         let keys = columns(slices(keys, &head), HEAD, KEY_LIMIT, &mut integers);
-        let depth = count.next_multiple_of(2);
+        let depth = count.next_multiple_of(SOFTMAX_STEP);
         transpose(slices(values, &head), depth, &mut product);
         let values = columns(product.chunks_exact(depth), depth, VALUE_LIMIT, &mut integers);
         for (queries, attended) in queries.chunks(BATCH).zip(attended.chunks_mut(BATCH)) {

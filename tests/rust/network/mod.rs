@@ -1,5 +1,7 @@
 //! The real model against the publisher's implementation.
 
+mod command;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
