@@ -12,6 +12,7 @@ pub mod transport;
 
 pub mod raster;
 
+pub mod drawing;
 pub mod features;
 
 pub mod flow;

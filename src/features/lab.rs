@@ -34,6 +34,11 @@ pub fn to_srgb([l, a, b]: [f32; 3]) -> [f32; 3] {
     })
 }
 
+/// `[L, a, b]` as 8-bit sRGB, clipped to the gamut.
+pub fn to_bytes(colour: [f32; 3]) -> [u8; 3] {
+    to_srgb(colour).map(|value| (value * 255.0).round() as u8)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,6 +3,7 @@ pub mod channels;
 pub mod edges;
 pub mod gradients;
 pub mod histogram;
+pub mod joint;
 pub mod lab;
 pub mod patches;
 pub mod segments;

@@ -2,25 +2,33 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChannelFlow, DEFAULT_BINS, Profile, Subject, summary};
+use super::{
+    ChannelFlow, DEFAULT_BINS, DEFAULT_JOINT_BINS, JointFlow, Profile, Space, Subject, Tiles, summary,
+};
 use crate::{Rect, Result};
 
 /// How to compare.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct CompareOptions {
     /// The number of bins in each channel, from 2 to 1024.
     pub bins: usize,
+    /// Also solve the flow between joint histograms over these channels.
+    pub joint: Option<Space>,
+    /// The most bins in a joint histogram, from 32 to 20,000.
+    pub joint_bins: usize,
+    /// Also compare tile by tile, with this many, from 1 to 64, along the longer side.
+    pub tiles: Option<usize>,
 }
 
 impl Default for CompareOptions {
     fn default() -> Self {
-        Self { bins: DEFAULT_BINS }
+        Self { bins: DEFAULT_BINS, joint: None, joint_bins: DEFAULT_JOINT_BINS, tiles: None }
     }
 }
 
 /// An image's full size, and the part of it that was compared.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Size {
     /// The width in pixels.
     pub width: usize,
@@ -32,7 +40,7 @@ pub struct Size {
 }
 
 /// How image A differs from image B.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Comparison {
     /// The first image.
     pub a: Size,
@@ -44,9 +52,24 @@ pub struct Comparison {
     pub summary: String,
     /// L, a, b, entropy and contrast.
     pub channels: [ChannelFlow; 5],
+    /// The joint flow, if it was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub joint: Option<JointFlow>,
+    /// The distances of the tiles, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tiles: Option<Tiles>,
 }
 
 /// Finds how the colours and textures of `a` must move to become those of `b`.
+///
+/// ```
+/// use likeness::Picture;
+/// use likeness::flow::{CompareOptions, Selection, Subject, compare};
+/// let grey = |level| Subject::new(&Picture::from_fn(8, 8, |_, _| [level, level, level, 255]), Selection::default());
+/// let comparison = compare(&grey(140)?, &grey(120)?, &CompareOptions::default())?;
+/// assert_eq!(comparison.summary, "B is darker than A.");
+/// # Ok::<(), likeness::Error>(())
+/// ```
 pub fn compare(a: &Subject, b: &Subject, options: &CompareOptions) -> Result<Comparison> {
     let (first, second) = (Profile::of(a, options.bins)?, Profile::of(b, options.bins)?);
     let (channels, distance) = (first.flows(&second), first.distance(&second));
@@ -56,5 +79,7 @@ pub fn compare(a: &Subject, b: &Subject, options: &CompareOptions) -> Result<Com
         distance,
         summary: summary::describe(&channels, distance),
         channels,
+        tiles: options.tiles.map(|along| Tiles::new(a, b, along, options.bins)).transpose()?,
+        joint: options.joint.map(|space| JointFlow::new(a, b, space, options.joint_bins)).transpose()?,
     })
 }

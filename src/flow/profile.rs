@@ -1,8 +1,10 @@
 //! An image reduced to five histograms: all that is needed to compare it with many others.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
-use super::{ChannelFlow, Subject};
+use super::{ChannelFlow, Subject, check_range};
 use crate::features::channels::Channel;
 use crate::features::histogram::histograms;
 use crate::transport::line_distance;
@@ -10,7 +12,8 @@ use crate::{Error, Result};
 
 /// How many bins a channel has unless told otherwise.
 pub const DEFAULT_BINS: usize = 32;
-const MAX_BINS: usize = 1024;
+/// How many it may have.
+pub const BINS: RangeInclusive<usize> = 2..=1024;
 
 /// An image's five histograms.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,9 +26,7 @@ pub struct Profile {
 impl Profile {
     /// Counts the subject's pixels into `bins` bins a channel, from 2 to 1024.
     pub fn of(subject: &Subject, bins: usize) -> Result<Self> {
-        if !(2..=MAX_BINS).contains(&bins) {
-            return Err(Error::InvalidInput(format!("bins must be from 2 to {MAX_BINS}, not {bins}")));
-        }
+        check_range("bins", bins, BINS)?;
         let everything = 0..subject.channels.alpha.values.len();
         let histograms = histograms(&subject.channels, &[everything], bins).ok_or(Error::NoVisiblePixels)?;
         Ok(Self { histograms })

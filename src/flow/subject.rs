@@ -3,11 +3,14 @@
 use super::Size;
 use crate::features::channels::Channels;
 use crate::plane::Plane;
+use crate::raster::Reduced;
 use crate::{Error, Picture, Rect, Result};
 
 /// Larger regions are scaled down to this many pixels, so that texture means the same in a 1-megapixel and a
 /// 50-megapixel photo of one scene.
 const WORKING_PIXELS: f32 = 512.0 * 384.0;
+/// Enough that the last step down, not the decoder's own, sets the sharpness.
+const LEAST_DECODED_PIXELS: usize = 3 * WORKING_PIXELS as usize;
 
 /// Which pixels of an image count. By default all do.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,6 +43,13 @@ impl Subject {
         };
         let size = Size { width: picture.width(), height: picture.height(), bounds };
         Ok(Self { size, channels: Channels::of(&working), picture: working })
+    }
+
+    /// Measures all of an image file. For a large JPEG this is several times quicker than decoding it in full.
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        let Reduced { picture, width, height } = Picture::decode_reduced(bytes, LEAST_DECODED_PIXELS)?;
+        let size = Size { width, height, bounds: Rect::new(0.0, 0.0, width as f32, height as f32) };
+        Ok(Self { size, ..Self::new(&picture, Selection::default())? })
     }
 
     /// The five channels at the working size.

@@ -1,13 +1,14 @@
 //! A comparison in plain words.
 
 use super::ChannelFlow;
+use super::colour_names::DIRECTIONS;
 
 /// One way in which B can differ from A.
 struct Trait {
     /// B's value less A's, in steps that are just worth a mention.
     steps: f64,
-    more: &'static str,
-    less: &'static str,
+    /// The words for more and for less.
+    words: [&'static str; 2],
 }
 
 const MOST_TRAITS: usize = 4;
@@ -41,20 +42,18 @@ fn traits([l, a, b, entropy, contrast]: &[ChannelFlow; 5]) -> [Trait; 7] {
     let colourfulness = from_grey(a) + from_grey(b);
     let beyond_cast = (colourfulness.abs() - 0.5 * (a.shift.abs() + b.shift.abs())).max(0.0);
     [
-        Trait { steps: l.shift / 2.0, more: "lighter", less: "darker" },
-        Trait { steps: a.shift / 2.0, more: "redder", less: "greener" },
-        Trait { steps: b.shift / 2.0, more: "yellower", less: "bluer" },
-        Trait { steps: entropy.shift / 0.12, more: "more textured", less: "less textured" },
-        Trait { steps: contrast.shift / 0.8, more: "sharper", less: "softer" },
+        Trait { steps: l.shift / 2.0, words: DIRECTIONS[0] },
+        Trait { steps: a.shift / 2.0, words: DIRECTIONS[1] },
+        Trait { steps: b.shift / 2.0, words: DIRECTIONS[2] },
+        Trait { steps: entropy.shift / 0.12, words: DIRECTIONS[3] },
+        Trait { steps: contrast.shift / 0.8, words: DIRECTIONS[4] },
         Trait {
             steps: (spread(&l.b) - spread(&l.a)) / 2.5,
-            more: "higher in contrast",
-            less: "lower in contrast",
+            words: ["higher in contrast", "lower in contrast"],
         },
         Trait {
             steps: beyond_cast.copysign(colourfulness) / 3.0,
-            more: "more colourful",
-            less: "less colourful",
+            words: ["more colourful", "less colourful"],
         },
     ]
 }
@@ -70,6 +69,6 @@ impl Trait {
             8.0.. => "much ",
             _ => "",
         };
-        format!("{degree}{}", if self.steps > 0.0 { self.more } else { self.less })
+        format!("{degree}{}", self.words[usize::from(self.steps < 0.0)])
     }
 }

@@ -1,7 +1,11 @@
 //! Files that users keep or exchange: bytes in, bytes out.
 
+pub mod comparison;
+pub mod distances;
 pub mod labels;
+pub mod problem;
 pub mod project;
+pub(crate) mod spreadsheet;
 
 use serde::de::DeserializeOwned;
 

@@ -8,4 +8,5 @@ pub mod lab;
 pub mod lanes;
 pub mod matmul;
 pub mod orientations;
+pub mod pricing;
 pub mod warp;

@@ -3,7 +3,9 @@
 //! Under any convex cost, the plan that keeps mass in order is optimal, and one sweep finds it. Under |x - y|
 //! other plans cost the same, but the plan itself is the DFlow feature, so this monotone one is always chosen.
 
-use super::Move;
+use super::cloud::widest_axis;
+use super::precision::shares;
+use super::{Cost, Distribution, Move, Potentials, Problem};
 
 /// What rounding may leave in a bin that was in truth emptied.
 const DUST: f64 = 1e-15;
@@ -48,4 +50,55 @@ pub fn line_distance<T: Copy + Into<f64>>(source: &[T], target: &[T]) -> f64 {
         carried += supply.into() - demand.into();
     }
     distance
+}
+
+/// The monotone plan and its potentials, if the problem's points lie on one straight line.
+pub(super) fn solve(problem: &Problem) -> Option<(Vec<Move>, Potentials)> {
+    let Cost::Metric(_) = problem.cost else { return None };
+    let axis = axis_of_line(problem.source.points.iter().chain(&problem.target.points).map(Vec::as_slice))?;
+    let [(sources, supply), (targets, demand)] =
+        [&problem.source, &problem.target].map(|side| in_order(side, axis));
+    let steps: Vec<Move> = monotone_plan(&supply, &demand).collect();
+
+    // Any staircase of tight arcs from the first corner to the last gives feasible potentials.
+    let (mut source, mut target) = (vec![0.0; sources.len()], vec![0.0; targets.len()]);
+    let (mut row, mut column) = (0, 0);
+    target[targets[0]] = problem.cost(sources[0], targets[0]);
+    for corner in
+        steps.iter().map(|step| (step.from, step.to)).chain([(sources.len() - 1, targets.len() - 1)])
+    {
+        for &from in &sources[row + 1..=corner.0] {
+            source[from] = problem.cost(from, targets[column]) - target[targets[column]];
+        }
+        for &to in &targets[column + 1..=corner.1] {
+            target[to] = problem.cost(sources[corner.0], to) - source[sources[corner.0]];
+        }
+        (row, column) = corner;
+    }
+    let plan = steps.iter().map(|step| Move { from: sources[step.from], to: targets[step.to], ..*step });
+    Some((plan.collect(), Potentials { source, target }))
+}
+
+/// A side's bins sorted along an axis, and their shares of its mass.
+fn in_order(side: &Distribution, axis: usize) -> (Vec<usize>, Vec<f64>) {
+    let mut bins: Vec<usize> = (0..side.mass.len()).collect();
+    bins.sort_by(|&first, &second| side.points[first][axis].total_cmp(&side.points[second][axis]));
+    let mass: Vec<f64> = bins.iter().map(|&bin| side.mass[bin]).collect();
+    (bins, shares(&mass))
+}
+
+/// An axis that orders the points along their line, if they lie on one to within the rounding of each coordinate.
+fn axis_of_line<'a>(mut points: impl Iterator<Item = &'a [f64]> + Clone) -> Option<usize> {
+    let dimension = points.clone().next()?.len();
+    let axis = widest_axis(points.clone(), dimension);
+    let origin = points.clone().next()?;
+    let reach = |point: &[f64]| point[axis] - origin[axis];
+    let end = points.clone().max_by(|first, second| reach(first).abs().total_cmp(&reach(second).abs()))?;
+    let on_line = |point: &[f64]| {
+        (0..dimension).all(|other| {
+            let expected = origin[other] + (end[other] - origin[other]) * (reach(point) / reach(end));
+            (point[other] - expected).abs() <= 8.0 * f64::EPSILON * (point[other].abs() + origin[other].abs())
+        })
+    };
+    (dimension == 1 || reach(end) == 0.0 || points.all(on_line)).then_some(axis)
 }

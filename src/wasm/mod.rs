@@ -1,9 +1,11 @@
 //! The only user of wasm-bindgen. Bulk numbers cross as typed arrays, small records through serde.
 
+mod compare;
 mod formats;
 mod locate;
 mod model;
 mod picture;
+mod transport;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -1,5 +1,7 @@
 //! Tests of the command and the public API, one module a topic.
+mod compare;
 mod images;
 mod labels;
 mod locate_command;
 mod network;
+mod transport;

@@ -1,8 +1,10 @@
 import type { Tool } from "../ui/Shell.tsx";
+import { Compare } from "./compare/Compare.tsx";
 import { Locate } from "./locate/Locate.tsx";
 
 /** The page's tabs. Only the open one is mounted, so a tool keeps its state in signals of its own. */
 export const tools: Tool[] = [
   // The first opens by default.
   { id: "locate", title: "Locate", View: Locate },
+  { id: "compare", title: "Compare", View: Compare },
 ];

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ParallelProgressIterator, ProgressBar, ProgressFinish, ProgressStyle};
+use likeness::raster::check_file_size;
 use likeness::{Picture, Skipped};
 use rayon::prelude::*;
 use walkdir::WalkDir;
@@ -45,10 +46,19 @@ pub fn images_under(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(images)
 }
 
+/// Reads one image file whose failure ends the command.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    read_within_limit(path).with_context(|| path.display().to_string())
+}
+
 /// Opens one image whose failure ends the command.
 pub fn open(path: &Path) -> Result<Picture> {
-    let open = || -> Result<Picture> { Ok(Picture::decode(&std::fs::read(path)?)?) };
-    open().with_context(|| path.display().to_string())
+    Picture::decode(&read(path)?).with_context(|| path.display().to_string())
+}
+
+fn read_within_limit(path: &Path) -> Result<Vec<u8>> {
+    check_file_size(path.metadata()?.len())?;
+    Ok(std::fs::read(path)?)
 }
 
 /// What became of each file, in input order.
@@ -62,6 +72,14 @@ pub fn process<T: Send>(
     files: &[PathBuf],
     work: impl Fn(&Path, Picture) -> likeness::Result<T> + Sync,
 ) -> Result<Batch<T>> {
+    process_bytes(files, |path, bytes| work(path, Picture::decode(bytes)?))
+}
+
+/// As [`process`], for work that decodes the image itself.
+pub fn process_bytes<T: Send>(
+    files: &[PathBuf],
+    work: impl Fn(&Path, &[u8]) -> likeness::Result<T> + Sync,
+) -> Result<Batch<T>> {
     ensure!(!files.is_empty(), "no images were found");
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")?;
     let bar = ProgressBar::new(files.len() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
@@ -70,9 +88,10 @@ pub fn process<T: Send>(
             bar.suspend(|| eprintln!("likeness: skipped {}: {message}", path.display()));
             Skipped { file: path.display().to_string(), code, message }
         };
-        let bytes = std::fs::read(path).map_err(|error| skip("io", error.to_string()))?;
-        let result = Picture::decode(&bytes).and_then(|picture| work(path, picture));
-        result.map_err(|error| skip(error.code(), error.to_string()))
+        let bytes = read_within_limit(path).map_err(|error| {
+            skip(error.downcast_ref().map_or("io", likeness::Error::code), error.to_string())
+        })?;
+        work(path, &bytes).map_err(|error| skip(error.code(), error.to_string()))
     };
     let outcomes: Vec<_> = files.par_iter().with_max_len(1).progress_with(bar.clone()).map(attempt).collect();
     let mut batch = Batch { done: Vec::new(), skipped: Vec::new() };

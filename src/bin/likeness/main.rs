@@ -4,6 +4,7 @@ mod batch;
 mod compare;
 mod locate;
 mod output;
+mod transport;
 mod weights;
 
 use std::num::NonZero;
@@ -31,6 +32,15 @@ struct Arguments {
 enum Command {
     /// Say how two images differ in colour and texture
     Compare(compare::Arguments),
+    /// Give one image the colours of another
+    #[command(alias = "recolor")]
+    Recolour(compare::recolour::Arguments),
+    /// Sort images by their distance from a reference
+    Rank(compare::many::Rank),
+    /// Give the distance between every two images
+    Matrix(compare::many::Matrix),
+    /// Solve an optimal transport problem exactly
+    Transport(transport::Arguments),
     /// Find objects like a boxed example
     Locate(locate::Arguments),
     /// Install or check the model of the learned method
@@ -44,6 +54,10 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let output = Output { json: arguments.json };
     match arguments.command {
         Command::Compare(compare) => compare::run(compare, output),
+        Command::Recolour(recolour) => compare::recolour::run(recolour, output),
+        Command::Rank(rank) => compare::many::rank(rank, output),
+        Command::Matrix(matrix) => compare::many::matrix(matrix, output),
+        Command::Transport(transport) => transport::run(transport, output),
         Command::Locate(locate) => locate::run(locate, output),
         Command::Model(model) => weights::run(model, output),
         Command::Completions { shell } => {

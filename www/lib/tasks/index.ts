@@ -1,6 +1,8 @@
 // Every function that `run` can call in a worker. Only this folder touches wasm.
 
+export * from "./compare.ts";
 export * from "./formats.ts";
 export * from "./locate.ts";
 export * from "./model.ts";
 export { preview } from "./picture.ts";
+export * from "./transport.ts";

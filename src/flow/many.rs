@@ -1,0 +1,52 @@
+//! Many images at once, each reduced to a [`Profile`] a single time.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Profile, summary};
+use crate::{Error, Result};
+
+/// The matrix of this many images takes 200 MB.
+const MAX_MATRIX_IMAGES: usize = 5000;
+
+/// Where one image stands among others, by its distance from a reference.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Standing {
+    /// 1 for the nearest. Of equally near images, the earlier comes first.
+    pub rank: usize,
+    /// From 0 to 1, as in a comparison.
+    pub distance: f64,
+    /// How it differs, with the reference as A.
+    pub summary: String,
+}
+
+/// The standing of each profile, in the order given. All must have the reference's number of bins.
+pub fn rank(reference: &Profile, others: &[Profile]) -> Vec<Standing> {
+    let unranked = others.iter().map(|other| {
+        let distance = reference.distance(other);
+        Standing { rank: 0, distance, summary: summary::describe(&reference.flows(other), distance) }
+    });
+    let mut standings: Vec<Standing> = unranked.collect();
+    let mut sorted: Vec<&mut Standing> = standings.iter_mut().collect();
+    sorted.sort_by(|first, second| first.distance.total_cmp(&second.distance));
+    sorted.into_iter().zip(1..).for_each(|(standing, rank)| standing.rank = rank);
+    standings
+}
+
+/// Refuses a matrix of more than 5,000 images. Call it before they are read.
+pub fn check_matrix_size(images: usize) -> Result<()> {
+    let refusal =
+        || Error::TooLarge(format!("a matrix of {images} images is past the limit of {MAX_MATRIX_IMAGES}"));
+    if images > MAX_MATRIX_IMAGES { Err(refusal()) } else { Ok(()) }
+}
+
+/// The distance between every two profiles, row by row.
+pub fn distance_matrix(profiles: &[Profile]) -> Vec<Vec<f64>> {
+    let mut rows = vec![vec![0.0; profiles.len()]; profiles.len()];
+    for (row, profile) in profiles.iter().enumerate() {
+        for (column, other) in profiles[..row].iter().enumerate() {
+            rows[row][column] = profile.distance(other);
+            rows[column][row] = rows[row][column];
+        }
+    }
+    rows
+}

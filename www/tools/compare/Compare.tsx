@@ -1,0 +1,110 @@
+import { useIncomingFiles } from "../../ui/files.ts";
+import { IconButton } from "../../ui/Icon.tsx";
+import { PickButton } from "../../ui/PickButton.tsx";
+import { SampleButton, sample } from "../../ui/samples.tsx";
+import { Welcome } from "../../ui/Welcome.tsx";
+import { Channels, ColourPlane } from "./Figures.tsx";
+import { Photos } from "./Photos.tsx";
+import { Ranking } from "./Ranking.tsx";
+import { Recolour } from "./Recolour.tsx";
+import { Save } from "./Save.tsx";
+import { Swatches } from "./Swatches.tsx";
+import { change, type Letter, many, receive, scene, shown, startOver } from "./state.ts";
+import "./compare.css";
+
+const SAMPLES = [
+  { title: "Colour", note: "A cat against a cup of coffee", images: ["cat.jpg", "coffee.jpg"] },
+  { title: "Texture", note: "Grass against brick", images: ["grass.jpg", "brick.jpg"] },
+  {
+    title: "Many images",
+    note: "Rank them by likeness to the first",
+    images: [
+      "gravel.jpg",
+      "grass.jpg",
+      "rocket.jpg",
+      "coins.jpg",
+      "brick.jpg",
+      "cat.jpg",
+      "coffee.jpg",
+      "astronaut.jpg",
+    ],
+  },
+];
+
+export function Compare() {
+  useIncomingFiles((files, target) =>
+    receive(files, target?.closest<HTMLElement>("[data-side]")?.dataset.side as Letter),
+  );
+  const { a, b } = scene.value;
+  if (!a && !b) return <Start />;
+  const result = shown.value;
+  const busy = !!a && !!b && result?.pair !== scene.value;
+  return (
+    <div class="page stack compare" aria-busy={busy}>
+      <header class="verdict">
+        <div role="status">
+          <h1>
+            {result?.comparison.summary ?? (busy ? "Comparing…" : "Add a second image, or a folder to rank.")}
+          </h1>
+          {result && (
+            <p class="muted">
+              Distance <strong>{result.comparison.distance.toFixed(4)}</strong>, on a scale from 0 (alike) to
+              1
+            </p>
+          )}
+        </div>
+        <div class="row">
+          {result && <Save pair={result.pair} comparison={result.comparison} />}
+          <IconButton
+            icon="swap"
+            label="Swap A and B"
+            disabled={!a || !b}
+            onClick={() => change({ a: b, b: a })}
+          />
+          <IconButton icon="trash" label="Start over" onClick={startOver} />
+        </div>
+      </header>
+      {a && many.value.length > 0 && <Ranking reference={a.photo.file} files={many.value} />}
+      <Photos />
+      {result && (
+        <>
+          <Swatches swatches={result.comparison.joint?.swatches ?? []} />
+          <div class="colour-cards">
+            <ColourPlane {...result} />
+            <Recolour pair={result.pair} />
+          </div>
+          <Channels {...result} />
+        </>
+      )}
+    </div>
+  );
+}
+
+function Start() {
+  return (
+    <Welcome
+      title="See how two images differ"
+      lead="Which colours and textures must move, and how far, to turn one image into the other."
+      prompt="Drop or paste two images, or a folder to rank"
+      actions={
+        <>
+          <PickButton primary multiple onFiles={(files) => receive(files)}>
+            Choose images
+          </PickButton>
+          <PickButton folder onFiles={(files) => receive(files)}>
+            Choose a folder
+          </PickButton>
+        </>
+      }
+    >
+      {SAMPLES.map(({ images, ...words }) => (
+        <SampleButton
+          key={words.title}
+          {...words}
+          images={images.slice(0, 3)}
+          onClick={async () => receive(await Promise.all(images.map(sample)))}
+        />
+      ))}
+    </Welcome>
+  );
+}

@@ -1,0 +1,106 @@
+// Many images, nearest to A first.
+
+import { distanceMatrix, distancesCsv, preview, type Ranking as Result, rank, type Standing } from "likeness";
+import { useState } from "preact/hooks";
+import { download, pathOf } from "../../ui/files.ts";
+import { useBlobUrl } from "../../ui/photo.ts";
+import { useTask } from "../../ui/useTask.ts";
+import { count } from "../../ui/words.ts";
+import { SaveButton } from "./Save.tsx";
+import { receive, scene } from "./state.ts";
+
+const AT_A_TIME = 24;
+
+export function Ranking({ reference, files }: { reference: File; files: File[] }) {
+  const { bins } = scene.value;
+  const [done, setDone] = useState(0);
+  const [reasons] = useState(() => new Map<File, string>());
+  const ranking = useTask(
+    (signal) =>
+      rank({
+        reference,
+        images: files,
+        bins,
+        signal,
+        onProgress({ done, index, skipped }) {
+          if (skipped) reasons.set(files[index] as File, skipped.message);
+          setDone(done);
+        },
+      }),
+    [reference, files, bins],
+  );
+  const skipped = files.filter((file) => reasons.has(file));
+  return (
+    <section class="card stack">
+      {ranking ? (
+        <Ranked {...{ ranking, files, bins }} />
+      ) : (
+        <>
+          <h2>Ranking {count(files.length, "image")}…</h2>
+          <progress value={done} max={files.length} aria-label="Images analysed" />
+        </>
+      )}
+      {skipped.length > 0 && (
+        <details class="muted">
+          <summary>{count(skipped.length, "file")} could not be read</summary>
+          {skipped.map((file, index) => (
+            <p key={index}>
+              {pathOf(file)}: {reasons.get(file)}
+            </p>
+          ))}
+        </details>
+      )}
+    </section>
+  );
+}
+
+function Ranked({ ranking, files, bins }: { ranking: Result; files: File[]; bins: number }) {
+  const [limit, setLimit] = useState(AT_A_TIME);
+  const [farthestFirst, setFarthestFirst] = useState(false);
+  const images = ranking.images.map((image) => ({ ...image, file: pathOf(files[image.index] as File) }));
+  const sorted = images.toSorted((first, second) => (first.rank - second.rank) * (farthestFirst ? -1 : 1));
+  const saveRanking = async () => download("ranking.csv", await distancesCsv({ ...ranking, images }));
+  async function saveMatrix() {
+    const matrix = await distanceMatrix({ images: images.map(({ index }) => files[index] as File), bins });
+    download("distances.csv", await distancesCsv({ ...matrix, files: images.map(({ file }) => file) }));
+  }
+  return (
+    <>
+      <div class="row card-head">
+        <h2>{count(images.length, "image")}, by distance from A</h2>
+        <button type="button" onClick={() => setFarthestFirst(!farthestFirst)}>
+          {farthestFirst ? "Nearest first" : "Farthest first"}
+        </button>
+        <SaveButton save={saveRanking}>Ranking</SaveButton>
+        <SaveButton save={saveMatrix}>Distance matrix</SaveButton>
+      </div>
+      <div class="ranked">
+        {sorted.slice(0, limit).map(({ index, ...standing }) => (
+          <Thumbnail key={index} {...standing} file={files[index] as File} />
+        ))}
+        {sorted.length > limit && (
+          <button type="button" onClick={() => setLimit(limit + AT_A_TIME)}>
+            Show more
+          </button>
+        )}
+      </div>
+    </>
+  );
+}
+
+function Thumbnail({ file, distance, summary }: Standing & { file: File }) {
+  const url = useBlobUrl(useTask((signal) => preview(file, { longest: 240, signal }), [file])?.blob);
+  const isB = scene.value.b?.photo.file === file;
+  return (
+    <button
+      type="button"
+      title={`${pathOf(file)}: ${summary}`}
+      aria-pressed={isB}
+      onClick={() => receive([file], "b")}
+    >
+      <span class="thumbnail">{url && <img src={url} alt="" />}</span>
+      <strong>{distance.toFixed(4)}</strong>
+      <span class="file-name muted">{file.name}</span>
+    </button>
+  );
+}
