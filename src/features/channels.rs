@@ -35,6 +35,7 @@ impl Channel {
     }
 
     /// The centres of the first and last bins. Values beyond them count as those.
+    #[inline]
     pub fn limits(self) -> (f32, f32) {
         match self {
             Self::L => (0.0, 100.0),
@@ -58,6 +59,7 @@ impl Channel {
     }
 
     /// Where `value` lies between the limits, in 0..1.
+    #[inline]
     pub fn position(self, value: f32) -> f32 {
         let (low, high) = self.limits();
         ((value - low) * (1.0 / (high - low))).clamp(0.0, 1.0)
@@ -82,6 +84,7 @@ impl Channels {
     }
 
     /// The five values of the pixel at `index`, counting row by row.
+    #[inline]
     pub fn at(&self, index: usize) -> [f32; 5] {
         std::array::from_fn(|channel| self.planes[channel].values[index])
     }

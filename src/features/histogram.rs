@@ -7,8 +7,10 @@
 use std::ops::Range;
 
 use super::channels::{Channel, Channels};
+use crate::kernels::lanes::nearest;
 
 const FINE_STEPS: usize = 2000;
+const BLOCK: usize = 256;
 
 /// The five histograms of the pixels in `runs`, ranges of indices that count row by row. Each sums to 1.
 /// There are none if no pixel is visible.
@@ -19,11 +21,18 @@ pub fn histograms(channels: &Channels, runs: &[Range<usize>], bins: usize) -> Op
 }
 
 fn tally(channels: &Channels, channel: Channel, runs: &[Range<usize>]) -> Vec<u64> {
-    let mut counts = vec![0; FINE_STEPS + 1];
+    let (mut counts, mut steps) = (vec![0; FINE_STEPS + 1], [0_u16; BLOCK]);
     for run in runs {
         let (values, alphas) = (&channels[channel].values[run.clone()], &channels.alpha.values[run.clone()]);
-        for (&value, &alpha) in values.iter().zip(alphas) {
-            counts[(channel.position(value) * FINE_STEPS as f32 + 0.5) as u16 as usize] += u64::from(alpha);
+        for (values, alphas) in values.chunks(BLOCK).zip(alphas.chunks(BLOCK)) {
+            // Rounding is a loop of its own, so that it vectorises.
+            for (step, &value) in steps.iter_mut().zip(values) {
+                *step = nearest(channel.position(value) * FINE_STEPS as f32) as u16;
+            }
+            steps
+                .iter()
+                .zip(alphas)
+                .for_each(|(&step, &alpha)| counts[usize::from(step)] += u64::from(alpha));
         }
     }
     counts

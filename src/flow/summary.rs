@@ -12,6 +12,8 @@ struct Trait {
 }
 
 const MOST_TRAITS: usize = 4;
+/// With less than this share of A's colourfulness, B has lost its colour rather than changed its hue.
+const FADED: f64 = 0.4;
 /// Below this overall distance, images with no trait to name are called nearly the same.
 const NEARLY_SAME: f64 = 0.01;
 
@@ -35,16 +37,16 @@ fn traits([l, a, b, entropy, contrast]: &[ChannelFlow; 5]) -> [Trait; 7] {
         let mean = histogram.iter().zip(&l.centres).map(|(mass, centre)| mass * centre).sum();
         mean_distance(histogram, &l.centres, mean)
     };
-    let from_grey = |flow: &ChannelFlow| {
-        mean_distance(&flow.b, &flow.centres, 0.0) - mean_distance(&flow.a, &flow.centres, 0.0)
-    };
-    // A cast that is already named as a hue is not named again as colourfulness.
-    let colourfulness = from_grey(a) + from_grey(b);
-    let beyond_cast = (colourfulness.abs() - 0.5 * (a.shift.abs() + b.shift.abs())).max(0.0);
+    let [vivid_a, vivid_b] = [[&a.a, &b.a], [&a.b, &b.b]]
+        .map(|pair| pair.iter().map(|bins| mean_distance(bins, &a.centres, 0.0)).sum::<f64>());
+    // One change gets one name: orange that fades to grey is less colourful, not bluer, and a cast is not also colourfulness.
+    let cast = if vivid_b < FADED * vivid_a { [0.0; 2] } else { [a.shift, b.shift] };
+    let colourfulness = vivid_b - vivid_a;
+    let beyond_cast = (colourfulness.abs() - 0.5 * (cast[0].abs() + cast[1].abs())).max(0.0);
     [
         Trait { steps: l.shift / 2.0, words: DIRECTIONS[0] },
-        Trait { steps: a.shift / 2.0, words: DIRECTIONS[1] },
-        Trait { steps: b.shift / 2.0, words: DIRECTIONS[2] },
+        Trait { steps: cast[0] / 2.0, words: DIRECTIONS[1] },
+        Trait { steps: cast[1] / 2.0, words: DIRECTIONS[2] },
         Trait { steps: entropy.shift / 0.12, words: DIRECTIONS[3] },
         Trait { steps: contrast.shift / 0.8, words: DIRECTIONS[4] },
         Trait {

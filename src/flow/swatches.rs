@@ -1,6 +1,9 @@
 //! A joint flow's thousands of moves, gathered into a few that can be named.
 //!
 //! A move is a point made of its start and its end. The group that varies most is halved until there are enough.
+//! Groups that the same words describe are then joined again.
+
+use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
@@ -10,14 +13,14 @@ use crate::features::joint::JointHistogram;
 use crate::features::lab;
 use crate::transport::{Metric, Move};
 
-const GROUPS: usize = 10;
+const GROUPS: usize = 12;
 const MOST_SWATCHES: usize = 6;
 /// A group whose moves lie this close together is left whole. In units of Lab, as is the next.
 const TIGHT: f64 = 3.0;
 /// A shorter move is hard to see.
 const NOTICEABLE: f64 = 2.5;
 
-/// One large change: "12% of A: green became brown".
+/// One large change: "12%: green became brown".
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Swatch {
     /// The share of the image that changed so.
@@ -73,11 +76,12 @@ impl Group {
         Self { moves, mass, mean, widest }
     }
 
-    fn into_swatch(self) -> Swatch {
-        let (from, to) = self.mean.split_at(self.mean.len() / 2);
-        let colour = |point: &[f64]| lab::to_bytes(std::array::from_fn(|axis| point[axis] as f32));
-        let (distance, text) = (Metric::Euclidean.between(from, to), change_in_words(from, to));
-        Swatch { share: self.mass, from: colour(from), to: colour(to), distance, text, moves: self.moves }
+    fn into_swatch(mut self, text: String) -> Swatch {
+        let (from, to) = halves(&self.mean);
+        let [from, to] =
+            [from, to].map(|point| lab::to_bytes(std::array::from_fn(|axis| point[axis] as f32)));
+        self.moves.sort_unstable();
+        Swatch { share: self.mass, from, to, distance: length(&self.mean), text, moves: self.moves }
     }
 }
 
@@ -85,11 +89,22 @@ impl Group {
 pub fn swatches(a: &JointHistogram, b: &JointHistogram, plan: &[Move]) -> Vec<Swatch> {
     let ends: Vec<Vec<f64>> =
         plan.iter().map(|entry| [&a.points[entry.from][..], &b.points[entry.to]].concat()).collect();
-    let is_noticeable = |&index: &usize| {
-        Metric::Euclidean.between(&a.points[plan[index].from], &b.points[plan[index].to]) >= NOTICEABLE
-    };
-    let moving: Vec<usize> = (0..plan.len()).filter(is_noticeable).collect();
-    let mut groups = if moving.is_empty() { Vec::new() } else { vec![Group::new(moving, plan, &ends)] };
+    let moving = (0..plan.len()).filter(|&index| length(&ends[index]) >= NOTICEABLE).collect();
+    let mut by_words: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for group in divide(moving, plan, &ends).into_iter().filter(|group| length(&group.mean) >= NOTICEABLE) {
+        let (from, to) = halves(&group.mean);
+        by_words.entry(change_in_words(from, to)).or_default().extend(group.moves);
+    }
+    let swatch = |(text, moves)| Group::new(moves, plan, &ends).into_swatch(text);
+    let mut swatches: Vec<Swatch> = by_words.into_iter().map(swatch).collect();
+    swatches
+        .sort_by(|first, second| (second.share * second.distance).total_cmp(&(first.share * first.distance)));
+    swatches.truncate(MOST_SWATCHES);
+    swatches
+}
+
+fn divide(moves: Vec<usize>, plan: &[Move], ends: &[Vec<f64>]) -> Vec<Group> {
+    let mut groups = if moves.is_empty() { Vec::new() } else { vec![Group::new(moves, plan, ends)] };
     while groups.len() < GROUPS {
         let loose =
             groups.iter().enumerate().filter(|(_, group)| group.widest.1 > TIGHT * TIGHT * group.mass);
@@ -99,12 +114,17 @@ pub fn swatches(a: &JointHistogram, b: &JointHistogram, plan: &[Move]) -> Vec<Sw
         };
         let Group { moves, mean, widest: (axis, _), .. } = groups.swap_remove(index);
         let (low, high) = moves.iter().partition(|&&index| ends[index][axis] < mean[axis]);
-        groups.extend([low, high].map(|half| Group::new(half, plan, &ends)));
+        groups.extend([low, high].map(|half| Group::new(half, plan, ends)));
     }
-    let mut swatches: Vec<Swatch> =
-        groups.into_iter().map(Group::into_swatch).filter(|swatch| swatch.distance >= NOTICEABLE).collect();
-    swatches
-        .sort_by(|first, second| (second.share * second.distance).total_cmp(&(first.share * first.distance)));
-    swatches.truncate(MOST_SWATCHES);
-    swatches
+    groups
+}
+
+/// A move's start and end.
+fn halves(ends: &[f64]) -> (&[f64], &[f64]) {
+    ends.split_at(ends.len() / 2)
+}
+
+fn length(ends: &[f64]) -> f64 {
+    let (from, to) = halves(ends);
+    Metric::Euclidean.between(from, to)
 }

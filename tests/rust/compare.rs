@@ -59,6 +59,7 @@ fn the_summary_names_the_change() {
         (edited(&cat, |_, _, pixel| pixel), "the same"),
         (edited(&cat, |_, _, [r, g, b, a]| [r / 2, g / 2, b / 2, a]), "darker"),
         (edited(&cat, |_, _, [r, g, b, a]| [r, g, b.saturating_add(40), a]), "bluer"),
+        (edited(&cat, |_, _, [_, g, _, a]| [g, g, g, a]), "less colourful"),
         (cat.fit(40).resample(cat.fit(40).bounds(), cat.width(), cat.height()), "less textured"),
     ];
     for (changed, words) in cases {

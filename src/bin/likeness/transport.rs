@@ -7,12 +7,12 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use likeness::formats::problem;
-use likeness::transport::{Solution, solve};
+use likeness::transport::{Cost, Metric, Solution, solve};
 use serde::Serialize;
 
 use crate::output::Output;
 
-const USAGE: &str = r#"A problem has points and a metric, euclidean or sqeuclidean:
+const USAGE: &str = r#"A problem has points and a metric, euclidean or (the default) sqeuclidean:
   {"source": {"points": [[0, 0], [1, 0]], "mass": [1, 1]},
    "target": {"points": [[0, 1]], "mass": [1]}, "metric": "euclidean"}
 or a cost matrix, in which null forbids a move:
@@ -36,6 +36,9 @@ struct Timed {
     #[serde(flatten)]
     solution: Solution,
     seconds: f64,
+    /// Said aloud, since the metric may have been left to its default.
+    #[serde(skip)]
+    measure: &'static str,
 }
 
 pub fn run(Arguments { problem }: Arguments, output: Output) -> Result<ExitCode> {
@@ -51,12 +54,17 @@ fn solve_file(path: &Path) -> Result<Timed> {
     let mut bytes = Vec::new();
     input.take(problem::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     let problem = problem::read(&bytes)?;
+    let measure = match problem.cost {
+        Cost::Metric(Metric::Euclidean) => "distance",
+        Cost::Metric(Metric::SqEuclidean) => "squared distance",
+        Cost::Matrix(_) => "the matrix",
+    };
     let start = Instant::now();
-    Ok(Timed { solution: solve(&problem)?, seconds: start.elapsed().as_secs_f64() })
+    Ok(Timed { solution: solve(&problem)?, seconds: start.elapsed().as_secs_f64(), measure })
 }
 
-fn for_people(Timed { solution: Solution { cost, plan, .. }, .. }: &Timed) -> String {
-    let mut lines = vec![format!("Cost {cost}\n\n  from      to      mass")];
+fn for_people(Timed { solution: Solution { cost, plan, .. }, measure, .. }: &Timed) -> String {
+    let mut lines = vec![format!("Cost {cost}, by {measure}\n\n  from      to      mass")];
     lines.extend(
         plan.iter()
             .take(MOST_SHOWN)

@@ -9,7 +9,7 @@ use crate::flow::JointFlow;
 
 const SIDE: f32 = 340.0;
 /// The plane is cut into this many cells a side, and each gets one arrow.
-const CELLS: f64 = 15.0;
+const CELLS: f64 = 12.0;
 /// A cell with less of the image than this gets none.
 const LEAST_MASS: f64 = 0.001;
 

@@ -14,20 +14,13 @@ import "./compare.css";
 
 const SAMPLES = [
   { title: "Colour", note: "A cat against a cup of coffee", images: ["cat.jpg", "coffee.jpg"] },
-  { title: "Texture", note: "Grass against brick", images: ["grass.jpg", "brick.jpg"] },
+  { title: "An edit", note: "What was retouched, and where", images: ["astronaut.jpg", "retouched.jpg"] },
   {
     title: "Many images",
     note: "Rank them by likeness to the first",
-    images: [
-      "gravel.jpg",
-      "grass.jpg",
-      "rocket.jpg",
-      "coins.jpg",
-      "brick.jpg",
-      "cat.jpg",
-      "coffee.jpg",
-      "astronaut.jpg",
-    ],
+    images: ["scene-1", "scene-2", "scene-3", "scene-5", "scene-8", "scene-11", "grass", "coffee"].map(
+      (name) => `${name}.jpg`,
+    ),
   },
 ];
 

@@ -1,0 +1,94 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { command, folder, paint, png, sample, samplePath } from "../node/support.js";
+import { assertAccessible, downloadFrom, dragBox, drop, visit } from "./support.js";
+
+const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+const showsDistance = (page, distance) => page.getByRole("status").getByText(distance.toFixed(4)).waitFor();
+
+test("two dropped photos give the command's result, with plots, maps and files", async (t) => {
+  const pair = [samplePath("cat.jpg"), samplePath("coffee.jpg")];
+  const expected = command("compare", ...pair, "--joint", "lab", "--tiles", "16");
+  const { page } = await visit(t, "#compare");
+  await drop(page, pair);
+  await page.getByRole("heading", { name: expected.summary }).waitFor();
+  assert.equal(await page.locator(".channel svg").count(), 15);
+  await page.getByAltText("A recoloured").waitFor();
+  await assertAccessible(page);
+
+  await page.locator(".swatches button").first().hover();
+  await page.locator("[data-side=b] image.spotlight").waitFor();
+  await page.getByLabel("Movement", { exact: true }).check();
+  await page.locator("[data-side=a] image.heat").waitFor();
+
+  await page.getByLabel("What to save").selectOption("All numbers (JSON)");
+  assert.equal(String(await downloadFrom(button(page, "Save"))), JSON.stringify(expected));
+  await page.getByLabel("What to save").selectOption("Movement (PNG)");
+  assert.equal((await downloadFrom(button(page, "Save"))).toString("latin1", 1, 4), "PNG");
+  assert.match(String(await downloadFrom(button(page, ".cube LUT"))), /LUT_3D_SIZE 33/);
+
+  const bad = folder({
+    "torn.jpg": sample("cat.jpg").subarray(0, 300),
+    "clear.png": png(paint(9, 9, () => [0, 0, 0, 0])),
+  });
+  for (const name of ["torn.jpg", "clear.png"]) {
+    await drop(page, [join(bad, name)], { x: 5, y: 300 });
+    await page.getByRole("alert").filter({ hasText: name }).waitFor();
+    await page.locator("figcaption").getByText("coffee.jpg").waitFor();
+    await showsDistance(page, expected.distance);
+  }
+});
+
+test("a box or paint leaves a difference out", async (t) => {
+  const marked = (mark) =>
+    png(paint(300, 200, (x, y) => (Math.abs(x - 240) < 30 && Math.abs(y - 100) < 4 ? mark : [90, 90, 90])));
+  const root = folder({ "a.png": marked([90, 90, 90]), "b.png": marked([255, 0, 0]) });
+  const pair = [join(root, "a.png"), join(root, "b.png")];
+  const { distance } = command("compare", ...pair);
+  const { page } = await visit(t, "#compare");
+  const b = page.locator("[data-side=b]");
+  await drop(page, pair);
+  await showsDistance(page, distance);
+  await dragBox(b, [20, 20, 150, 150]);
+  await showsDistance(page, 0);
+  await button(b, "Use all").click();
+  await showsDistance(page, distance);
+
+  await page.getByLabel("Paint to ignore").check();
+  const { x, y, width, height } = await b.locator(".brush").boundingBox();
+  await page.mouse.move(x + 0.68 * width, y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x + 0.92 * width, y + height / 2, { steps: 3 });
+  await page.mouse.up();
+  await showsDistance(page, 0);
+});
+
+test("a folder is ranked against its first image, at phone width", async (t) => {
+  const root = folder({
+    "1.jpg": sample("gravel.jpg"),
+    "2.jpg": sample("coffee.jpg"),
+    "more/<img onerror=x>.jpg": sample("grass.jpg"),
+    "more/empty.jpg": "",
+    "notes.txt": "",
+  });
+  const { page } = await visit(t, "#compare", { viewport: { width: 390, height: 800 }, colorScheme: "dark" });
+  await drop(page, [root], { x: 200, y: 300 });
+  await page.getByText("1 file could not be read").waitFor();
+  await page.getByRole("heading", { name: "3 images" }).waitFor();
+  assert.deepEqual(await page.locator(".ranked .file-name").allTextContents(), [
+    "1.jpg",
+    "<img onerror=x>.jpg",
+    "2.jpg",
+  ]);
+  await page.locator(".ranked button").nth(1).click();
+  await showsDistance(page, command("compare", samplePath("gravel.jpg"), samplePath("grass.jpg")).distance);
+  assert.equal(
+    String(await downloadFrom(button(page, "Distance matrix")))
+      .trim()
+      .split("\n").length,
+    4,
+  );
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+  await assertAccessible(page);
+});
