@@ -1,12 +1,15 @@
 """Runs the built command and package, as users do."""
 
 import json
+import resource
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+T = TypeVar("T")
 COMMAND = "target/release/likeness"
 # A child's peak memory starts from its parent's, so a small fresh parent reports it.
 PEAK = (
@@ -16,10 +19,21 @@ PEAK = (
 
 
 def command(*words: object) -> tuple[float, Any]:
-    """The seconds from start to exit on one thread, and the result."""
-    start = time.perf_counter()
+    """The processor time from start to exit on one thread, and the result."""
+    spent = lambda: sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    start = spent()
     output = subprocess.check_output([COMMAND, *map(str, words), "--json", "--threads", "1"])
-    return time.perf_counter() - start, json.loads(output)
+    return spent() - start, json.loads(output)
+
+
+def peer(work: Callable[[], T], repeats: int) -> tuple[float, T]:
+    """A peer's best processor time, so that a busy machine cannot count against it, and its result."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.thread_time()
+        result = work()
+        seconds.append(time.thread_time() - start)
+    return min(seconds), result
 
 
 def peak_megabytes(*words: object) -> float:

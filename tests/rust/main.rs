@@ -1,5 +1,6 @@
 //! Tests of the command and the public API, one module a topic.
 mod compare;
+mod compare_command;
 mod images;
 mod labels;
 mod locate_command;

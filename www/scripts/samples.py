@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 from skimage import data
 
 OUT = Path(__file__).parent.parent / "public" / "samples"
@@ -67,3 +67,22 @@ def scene(backdrop: str, cups: list[tuple[int, int, int, int]]) -> Image.Image:
 
 for number, (backdrop, cups) in enumerate(SCENES, start=1):
     save(scene(backdrop, cups), f"scene-{number}", quality=62)
+
+
+def retouched() -> Image.Image:
+    """The astronaut with a blue suit, and the model rocket out of focus."""
+    photo = Image.fromarray(data.astronaut())
+    hue, saturation, value = photo.convert("HSV").split()
+    suit = saturation.point(lambda level: min(255, max(0, level - 85) * 6))
+    suit.paste(0, (0, 0, 512, 215))
+    ImageDraw.Draw(suit).polygon([(0, 200), (100, 200), (50, 258), (20, 330), (8, 512), (0, 512)], fill=0)
+    suit = ImageChops.multiply(suit, hue.point(lambda level: 255 * (level < 24 or level > 245)))
+    blue = Image.merge("HSV", (Image.new("L", photo.size, 150), saturation, value)).convert("RGB")
+    photo.paste(blue, mask=suit.filter(ImageFilter.GaussianBlur(1)))
+    rocket = Image.new("L", photo.size)
+    ImageDraw.Draw(rocket).rectangle((350, 0, 480, 260), fill=255)
+    photo.paste(photo.filter(ImageFilter.GaussianBlur(5)), mask=rocket.filter(ImageFilter.GaussianBlur(8)))
+    return photo
+
+
+save(retouched(), "retouched")
