@@ -27,8 +27,8 @@ export function Tile({ item }: { item: Item }) {
         title={item.problem ?? file}
         onClick={() => open(file)}
       >
+        {url && <img src={url} alt="" decoding="async" draggable={false} />}
         <svg viewBox={`0 0 ${width} ${height}`} aria-hidden="true">
-          {url && <image href={url} width={width} height={height} preserveAspectRatio="none" />}
           {boxesOf(item).map((mark, index) => (
             <g key={index} class={`outline ${kindOf(mark)}`} style={{ color: colourOf(mark.class) }}>
               <rect class="halo" {...rectOf(mark.box)} />
