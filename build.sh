@@ -93,7 +93,9 @@ build_page() {
   rm -rf pkg
   tsc -p www/lib
   mkdir pkg/wasm
-  cp www/lib/wasm/likeness{.js,.d.ts,_bg.wasm} pkg/wasm
+  cp www/lib/wasm/likeness{.js,_bg.wasm} pkg/wasm
+  # Users' compilers would otherwise need a setting for a feature that the package never uses.
+  grep -v Symbol.dispose www/lib/wasm/likeness.d.ts >pkg/wasm/likeness.d.ts
   cp www/lib/{package.json,README.md} LICENSE-* pkg
   vite build www --logLevel warn
 }
@@ -130,6 +132,20 @@ run_tests() {
   node --test --test-concurrency=1 tests/browser/*.test.js
 }
 
+# The crate as it would be published, installed and run away from the checkout and its model.
+test_install() {
+  step "Installing the packaged crate"
+  local away samples=$PWD/www/public/samples
+  away=$(mktemp -d)
+  rm -f target/package/likeness-*.crate
+  cargo package --quiet --locked --no-verify --allow-dirty
+  tar -xzf target/package/likeness-*.crate -C "$away"
+  cargo install --locked --path "$away"/likeness-* --root "$away" --target-dir target
+  (cd "$away" && bin/likeness locate --example "$samples/coffee.jpg" --box 75,15,482,392 "$samples/scene-1.jpg") |
+    grep 'scene-1.jpg: object'
+  rm -r "$away"
+}
+
 # The peers are large, so only benchmarks install them.
 bench() {
   local script
@@ -157,7 +173,7 @@ bench() {
 case ${1:-build} in
   build) set_up; build ;;
   serve) set_up; build; exec vite preview www ;;
-  test) set_up; build; lint_rust; lint_page; run_tests ;;
+  test) set_up; build; lint_rust; lint_page; run_tests; test_install ;;
   web) set_up; build_wasm; build_page ;;
   page) set_up; build_page ;;
   lint) set_up; lint_page ;;

@@ -39,5 +39,9 @@ test("Firefox searches, edits, keeps, saves and compares", async (t) => {
   await page.waitForSelector("[aria-label='Example: scene-2.jpg'] img");
   await click("button::-p-text(Save project)");
   await see("holds your work and all its photos");
+
+  await click("a::-p-text(Compare)");
+  await click("button::-p-text(Grass against brick)");
+  await see("textured");
   assert.equal(await page.$("[role=alert]"), null);
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { CUP, folder, overlap, paint, png, SCENES, sample } from "../node/support.js";
+import { CUP, folder, oriented, overlap, paint, png, SCENES, sample } from "../node/support.js";
 import { boxesByPhoto, button, cups, exported, saved, searched, startSearch } from "./labelling.js";
 import { assertAccessible, dragBox, drop, visit } from "./support.js";
 
@@ -177,4 +177,17 @@ test("an unreadable file, or another under the same name, leaves the work as it 
     "image.jpg": [{ box: CUP, label: "object" }],
     "image (2).jpg": [],
   });
+});
+
+test("a photo with an EXIF orientation is shown and labelled upright", async (t) => {
+  const { page } = await visit(t);
+  await drop(page, [join(folder({ "turned.jpg": oriented(sample("coffee.jpg"), 6) }), "turned.jpg")]);
+  await dragBox(page, [300, 20, 390, 580]);
+  const shown = await page.locator("svg image").evaluate(async (image) => {
+    await image.decode();
+    const { width, height } = await createImageBitmap(image);
+    return [width, height];
+  });
+  assert.deepEqual(shown, [400, 600]);
+  assert.match(String(await exported(page, "CSV")), /turned.jpg,400,600,object,,300,20,390,580/);
 });

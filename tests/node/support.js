@@ -58,6 +58,12 @@ export function png({ width, height, data }) {
   ]);
 }
 
+/** A JPEG with an EXIF orientation added. */
+export function oriented(jpeg, orientation) {
+  const exif = `ffe10022 457869660000 4d4d002a00000008 0001 0112000300000001000${orientation}0000 00000000`;
+  return Buffer.concat([jpeg.subarray(0, 2), Buffer.from(exif.replaceAll(" ", ""), "hex"), jpeg.subarray(2)]);
+}
+
 /** Intersection over union. */
 export function overlap(a, b) {
   const area = ([x0, y0, x1, y1]) => Math.max(0, x1 - x0) * Math.max(0, y1 - y0);

@@ -86,8 +86,10 @@ export function useGestures(size: Size, boxes: Box[], viewport: Viewport, editin
     onPointerCancel(event);
     if (!drag) return;
     if (!drag.box) editing.onSelect?.(smallestAt(drag.from));
-    else if (drag.index !== undefined) editing.onChange(drag.index, drag.box);
-    else if (Math.min(rectOf(drag.box).width, rectOf(drag.box).height) > 1) editing.onDraw(drag.box);
+    // The boxes can change during a drag, as when a search reaches the photo.
+    else if (drag.index !== undefined) {
+      if (selected !== undefined) editing.onChange(selected, drag.box);
+    } else if (Math.min(rectOf(drag.box).width, rectOf(drag.box).height) > 1) editing.onDraw(drag.box);
   }
 
   function onKeyDown(event: KeyboardEvent) {

@@ -13,6 +13,7 @@
 //! # Ok::<(), likeness::Error>(())
 //! ```
 
+mod annotated;
 mod coco;
 mod crops;
 mod export;
@@ -26,6 +27,7 @@ mod yolo;
 
 use serde::{Deserialize, Serialize};
 
+pub use annotated::annotated;
 pub use crops::crop;
 pub use export::{Content, Entry, ExportOptions, Format};
 pub use import::{Imported, LabelFile, import};

@@ -1,7 +1,7 @@
 // Whatever is dropped, picked or pasted: photos, labels, archives of either, or a project.
 
 import { batch } from "@preact/signals";
-import { importLabels, type LabelledImage } from "likeness";
+import { importLabels, type LabelledImage, preview } from "likeness";
 import { unzip } from "../../ui/archive.ts";
 import { fileAt, isImage, pathOf, tidy } from "../../ui/files.ts";
 import { notify, report } from "../../ui/notices.tsx";
@@ -24,43 +24,49 @@ import {
   settings,
 } from "./work.ts";
 
+const FEW = 12;
+
 const isLabels = (file: File) => /\.(json|txt|xml|ya?ml|names|labels)$/i.test(file.name);
 const isLoose = (file: File) => !pathOf(file).includes("/");
 
+const stemOf = ({ name }: File) => name.replace(/\..*/, "").toLowerCase();
+
 export async function receive(incoming: File[]): Promise<void> {
-  const files: File[] = [];
-  for (const file of incoming) {
-    try {
-      if (isLoose(file) && /\.likeness(\.zip)?$/i.test(file.name)) await openProject(file);
-      else if (isLoose(file) && /\.zip$/i.test(file.name)) await unpack(file, files);
-      else files.push(file);
-    } catch (error) {
-      report(error, file.name);
-    }
+  if (incoming.length === 0) return report("No photos were found in that.");
+  const files: File[][] = [];
+  for (const file of incoming)
+    files.push((await admit(file, incoming.length <= FEW).catch((error) => report(error, file.name))) ?? []);
+  const sheets = files.flat().filter(isLabels);
+  // In a folder, files that are neither photos nor labels are ignored.
+  const pictures = files.flat().filter((file) => isImage(file) || (isLoose(file) && !isLabels(file)));
+  if (pictures.length === 0) {
+    if (sheets.length > 0) await addLabels(sheets, true);
+    else if (files.flat().length > 0) report("No photos were found in that.");
+    return;
   }
-  // A file that was chosen by itself is tried as a photo whatever its name; in a folder, strangers are ignored.
-  const pictures = files.filter((file) => isImage(file) || (isLoose(file) && !isLabels(file)));
-  const sheets = files.filter(isLabels);
-  const wasEmpty = items.value.size === 0 || (settings.value.sample && pictures.length > 0);
-  if (wasEmpty && pictures.length > 0) replaceWork(noWork());
-  if (pictures.length > 0) await addPhotos(pictures);
-  else if (files.length > 0 ? sheets.length === 0 : incoming.length === 0)
-    report("No photos were found in that.");
-  if (sheets.length > 0) await addLabels(sheets, pictures.length === 0);
-  if (wasEmpty && !hasExample.value) await openFirst();
-  // A few files are tried at once, so that a bad one is named as it is dropped.
-  await measure(
-    pictures
-      .filter(isLoose)
-      .slice(0, 32)
-      .flatMap((file) => items.value.get(file.name) ?? []),
-  );
+  const isNewJob = items.value.size === 0 || settings.value.sample;
+  if (isNewJob) replaceWork(noWork());
+  await addPhotos(pictures);
+  // Importing opens every photo, which a stray note should not set off.
+  const stems = new Set(pictures.map(stemOf));
+  if (sheets.some((file) => !/\.txt$/i.test(file.name) || stems.has(stemOf(file))))
+    await addLabels(sheets, false);
+  if (isNewJob && !hasExample.value) await openFirst();
 }
 
-async function unpack(archive: File, files: File[]) {
-  const folder = archive.name.slice(0, -".zip".length);
-  for (const file of tidy((await unzip(archive)).map(({ path, data }) => fileAt(`${folder}/${path}`, data))))
-    files.push(file);
+/** The files that one dropped file brings. One of a few is tried at once, so that a bad one changes nothing. */
+async function admit(file: File, isOneOfFew: boolean): Promise<File[]> {
+  if (!isLoose(file) || isLabels(file)) return [file];
+  if (/\.likeness(\.zip)?$/i.test(file.name)) {
+    await openProject(file);
+    return [];
+  }
+  if (/\.zip$/i.test(file.name)) {
+    const folder = file.name.slice(0, -".zip".length);
+    return tidy((await unzip(file)).map(({ path, data }) => fileAt(`${folder}/${path}`, data)));
+  }
+  if (isOneOfFew) await preview(file, { longest: 1 });
+  return [file];
 }
 
 async function openFirst() {

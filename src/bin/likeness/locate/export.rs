@@ -11,7 +11,7 @@ use likeness::Picture;
 use likeness::formats::labels::{self, Annotation, Content, Dataset, Entry, ExportOptions, Format};
 use rayon::prelude::*;
 
-use super::{draw, share};
+use super::share;
 use crate::batch;
 use crate::output::write_atomically;
 
@@ -93,7 +93,7 @@ impl Writer<'_> {
         labels: &[String],
     ) -> Result<()> {
         let Some(path) = self.exports.drawing(file)? else { return Ok(()) };
-        write_atomically(&path, &draw::annotated(picture, boxes, labels).to_jpeg(90)?)
+        write_atomically(&path, &labels::annotated(picture, boxes, labels).to_jpeg(90)?)
     }
 
     /// `files` are the paths of the dataset's images.

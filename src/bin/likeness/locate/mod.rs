@@ -1,6 +1,5 @@
 //! `likeness locate`: finds objects like boxed examples.
 
-mod draw;
 mod examples;
 mod export;
 mod project;
