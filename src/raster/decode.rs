@@ -7,7 +7,7 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::colour::{self, Layout};
-use super::{Picture, depth, jpeg, orient, tiff};
+use super::{Picture, depth, jpeg, orient, tiff, webp};
 use crate::plane::Plane;
 use crate::{Error, Result};
 
@@ -51,6 +51,9 @@ impl Picture {
         let stored = match image::guess_format(bytes) {
             Ok(ImageFormat::Jpeg) => jpeg::read(bytes, least_pixels)?,
             _ if tiff::is_tiff(bytes) => tiff::read(bytes)?,
+            Ok(ImageFormat::WebP) => {
+                webp::check_first_frame(bytes).and_then(|()| read_other(bytes, ImageFormat::WebP))?
+            }
             Ok(format) if format.reading_enabled() => read_other(bytes, format)?,
             _ => return Err(refusal(bytes)),
         };

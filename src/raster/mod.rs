@@ -12,6 +12,7 @@ mod orient;
 mod picture;
 mod resize;
 mod tiff;
+mod webp;
 
 pub use decode::{MAX_FILE_BYTES, MAX_PIXELS, Reduced, check_file_size};
 pub use picture::Picture;

@@ -86,3 +86,23 @@ fn weights() {
         assert!(Network::from_bytes(&[b"LIKEDINO", fields.as_flattened(), file].concat()).is_err());
     });
 }
+
+#[test]
+fn an_animated_webp_whose_frame_has_two_sizes() {
+    let chunk = |name: &[u8], parts: &[&[u8]]| {
+        let body = parts.concat();
+        [name, &(body.len() as u32).to_le_bytes(), &body].concat()
+    };
+    let two_by_two = chunk(b"VP8 ", &[b"\x50\x01\x00\x9D\x01\x2A\x02\x00\x02\x00\x01\x40\x26\x25\xA4\x00\x04\x74\x00\x00\xE4\x40\x00\x00"]);
+    let animation = |side: u8| {
+        let size = [side - 1, 0, 0, side - 1, 0, 0];
+        let alpha = chunk(b"ALPH", &[&[0], &vec![200; usize::from(side * side) | 1]]);
+        let frame = chunk(b"ANMF", &[&[0; 6], &size, &[9, 0, 0, 2], &alpha, &two_by_two]);
+        chunk(
+            b"RIFF",
+            &[b"WEBP", &chunk(b"VP8X", &[&[0x12, 0, 0, 0], &size]), &chunk(b"ANIM", &[&[0; 6]]), &frame],
+        )
+    };
+    assert_eq!(Picture::decode(&animation(2)).unwrap().pixel(1, 1)[3], 200);
+    assert!(Picture::decode(&animation(1)).unwrap_err().to_string().contains("two sizes"));
+}
