@@ -83,7 +83,7 @@ pub fn softmax<'a>(rows: impl Iterator<Item = &'a [f32]>, length: usize, bits: u
 
 #[simd]
 fn exponentiate<'a, S: Simd>(
-    simd: S,
+    _: S,
     rows: impl Iterator<Item = &'a [f32]>,
     length: usize,
     bits: f32,
@@ -91,7 +91,7 @@ fn exponentiate<'a, S: Simd>(
 ) {
     target.scales.clear();
     for (index, row) in rows.enumerate() {
-        let shift = bits - maximum(simd, &row[..length]);
+        let shift = bits - maximum(&row[..length]);
         let weights = target.row_mut(index, length.next_multiple_of(SOFTMAX_STEP));
         for (weight, score) in weights.iter_mut().zip(row) {
             *weight = nearest(power_of_two(larger(score + shift, -2.0))) as i16;
@@ -103,14 +103,11 @@ fn exponentiate<'a, S: Simd>(
 }
 
 #[inline(always)]
-fn maximum<S: Simd>(simd: S, row: &[f32]) -> f32 {
-    let vectors = row.chunks_exact(S::f32s::LEN);
-    let mut highest = S::f32s::splat(simd, vectors.remainder().iter().copied().fold(f32::MIN, larger));
-    for values in vectors {
-        let values = S::f32s::from_slice(simd, values);
-        highest = highest.simd_lt(values).select(values, highest);
-    }
-    highest.reduce_max()
+fn maximum(row: &[f32]) -> f32 {
+    // Flipping a negative float's magnitude makes its bits sort as an integer. Flipping again undoes it.
+    let flip = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
+    let highest = row.iter().fold(i32::MIN, |highest, value| highest.max(flip(value.to_bits() as i32)));
+    f32::from_bits(flip(highest) as u32)
 }
 
 /// To one part in 10,000.

@@ -21,18 +21,19 @@ const BATCH: usize = 24;
 pub fn attend([queries, keys, values]: [&[Token]; 3], attended: &mut [Token]) {
     let count = keys.len();
     let weight_bits = (i32::MAX as usize / VALUE_LIMIT as usize / count).ilog2().min(14);
-    let (mut integers, mut product) = (Rows::default(), Vec::new());
+    let mut integers = Rows::default();
+    let (mut transposed, mut scores, mut means) = (Vec::new(), Vec::new(), Vec::new());
     for head in (0..DIMENSIONS).step_by(HEAD).map(|start| start..start + HEAD) {
         let keys = columns(slices(keys, &head), HEAD, KEY_LIMIT, &mut integers);
         let depth = count.next_multiple_of(SOFTMAX_STEP);
-        transpose(slices(values, &head), depth, &mut product);
-        let values = columns(product.chunks_exact(depth), depth, VALUE_LIMIT, &mut integers);
+        transpose(values, &head, depth, &mut transposed);
+        let values = columns(transposed.chunks_exact(depth), depth, VALUE_LIMIT, &mut integers);
         for (queries, attended) in queries.chunks(BATCH).zip(attended.chunks_mut(BATCH)) {
             quantise(slices(queries, &head), KEY_LIMIT, &mut integers);
-            keys.multiply(&integers, &mut product);
-            softmax(product.chunks_exact(keys.width()), count, weight_bits, &mut integers);
-            values.multiply(&integers, &mut product);
-            for (token, mean) in attended.iter_mut().zip(product.chunks_exact(values.width())) {
+            keys.multiply(&integers, &mut scores);
+            softmax(scores.chunks_exact(keys.width()), count, weight_bits, &mut integers);
+            values.multiply(&integers, &mut means);
+            for (token, mean) in attended.iter_mut().zip(means.chunks_exact(values.width())) {
                 token[head.clone()].copy_from_slice(&mean[..HEAD]);
             }
         }
@@ -55,11 +56,13 @@ fn columns<'a>(
 }
 
 /// One line of `length` for each dimension of the head, padded with zeros.
-fn transpose<'a>(tokens: impl Iterator<Item = &'a [f32]>, length: usize, lines: &mut Vec<f32>) {
-    lines.clear();
+fn transpose(tokens: &[Token], head: &Range<usize>, length: usize, lines: &mut Vec<f32>) {
+    const CACHE_LINE: usize = 16;
     lines.resize(HEAD * length, 0.0);
-    for (index, token) in tokens.enumerate() {
-        lines[index..].iter_mut().step_by(length).zip(token).for_each(|(target, &value)| *target = value);
+    for (start, block) in (0..).step_by(CACHE_LINE).zip(tokens.chunks(CACHE_LINE)) {
+        for (line, dimension) in lines.chunks_exact_mut(length).zip(head.clone()) {
+            line[start..].iter_mut().zip(block).for_each(|(target, token)| *target = token[dimension]);
+        }
     }
 }
 

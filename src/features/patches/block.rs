@@ -33,28 +33,30 @@ impl Norm {
 /// Buffers that serve block after block.
 #[derive(Default)]
 pub struct Scratch {
-    floats: Vec<f32>,
+    hidden: Vec<f32>,
+    changes: Vec<f32>,
     integers: Rows,
     /// Queries, keys and values.
     projections: [Vec<f32>; 3],
-    attended: Vec<Token>,
+    /// What the next layer reads, before it is rounded.
+    input: Vec<Token>,
 }
 
 impl Scratch {
     fn load_normalised(&mut self, tokens: &[Token], norm: &Norm) {
-        self.attended.clear();
-        self.attended.extend_from_slice(tokens);
-        norm.apply(&mut self.attended);
-        self.load_attended();
+        self.input.clear();
+        self.input.extend_from_slice(tokens);
+        norm.apply(&mut self.input);
+        self.round_input();
     }
 
-    fn load_attended(&mut self) {
-        quantise(self.attended.iter().map(|token| &token[..]), ACTIVATION_LIMIT, &mut self.integers);
+    fn round_input(&mut self) {
+        quantise(self.input.iter().map(|token| &token[..]), ACTIVATION_LIMIT, &mut self.integers);
     }
 
     fn add_product(&mut self, layer: &Columns, tokens: &mut [Token]) {
-        layer.multiply(&self.integers, &mut self.floats);
-        tokens.as_flattened_mut().iter_mut().zip(&self.floats).for_each(|(value, change)| *value += change);
+        layer.multiply(&self.integers, &mut self.changes);
+        tokens.as_flattened_mut().iter_mut().zip(&self.changes).for_each(|(value, change)| *value += change);
     }
 }
 
@@ -89,15 +91,15 @@ impl Block {
 
     pub fn apply(&self, tokens: &mut [Token], scratch: &mut Scratch) {
         self.project(tokens, scratch);
-        attend(scratch.projections.each_ref().map(|values| values.as_chunks().0), &mut scratch.attended);
-        scratch.load_attended();
+        attend(scratch.projections.each_ref().map(|values| values.as_chunks().0), &mut scratch.input);
+        scratch.round_input();
         scratch.add_product(&self.merge, tokens);
 
         for batch in tokens.chunks_mut(BATCH) {
             scratch.load_normalised(batch, &self.perceptron_norm);
-            self.expand.multiply(&scratch.integers, &mut scratch.floats);
-            gelu(&mut scratch.floats);
-            quantise(scratch.floats.chunks_exact(HIDDEN), ACTIVATION_LIMIT, &mut scratch.integers);
+            self.expand.multiply(&scratch.integers, &mut scratch.hidden);
+            gelu(&mut scratch.hidden);
+            quantise(scratch.hidden.chunks_exact(HIDDEN), ACTIVATION_LIMIT, &mut scratch.integers);
             scratch.add_product(&self.contract, batch);
         }
     }
