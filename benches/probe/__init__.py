@@ -1,4 +1,4 @@
-"""Builds the probe, and times its jobs natively and in Chromium. Each time is the best of ten on one thread."""
+"""Builds the probe, and times its jobs natively and in Chromium. Each time is the least CPU time of ten runs."""
 
 import os
 import subprocess
@@ -53,9 +53,9 @@ def both(job: str, *files: Path) -> tuple[Run, Run]:
 def timed(work: Callable[[], T], repeats: int = 10) -> tuple[float, T]:
     seconds = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = time.process_time()
         result = work()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
     return min(seconds), result
 
 

@@ -1,6 +1,6 @@
 // Runs a job of the probe, or onnxruntime-web, in Chromium on one thread.
 // Usage: node chromium.js FOLDER JOB FILE...   FOLDER holds probe.js, or for the job `onnx`, onnxruntime-web.
-// It writes the best time in seconds, the size of the wasm memory and the result, all as 64-bit floats.
+// It writes the best CPU time in seconds, the size of the wasm memory and the result, all as 64-bit floats.
 
 import { copyFileSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -12,7 +12,7 @@ const root = folder({ "index.html": "" });
 symlinkSync(resolve(code), join(root, "code"));
 for (const [index, file] of files.entries()) copyFileSync(file, join(root, `${index}.bin`));
 
-async function measure({ name, count }) {
+async function prepare({ name, count }) {
   const bytes = async (path) => new Uint8Array(await (await fetch(path)).arrayBuffer());
   const [first, second = new Uint8Array()] = await Promise.all(
     [0, 1].slice(0, count).map((i) => bytes(`${i}.bin`)),
@@ -35,21 +35,33 @@ async function measure({ name, count }) {
     const job = probe.Job.prepare(name, first, second);
     run = () => job.run();
   }
+  globalThis.repeat = async () => {
+    const result = await run();
+    globalThis.outcome = () => [memory?.buffer.byteLength ?? 0, ...result].join();
+  };
+}
+
+/** CPU time, so that other work on the machine does not count. */
+async function bestOfTen(page) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  const clock = async () =>
+    (await session.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ThreadTime").value;
   let best = Infinity;
-  let result;
   for (let repeat = 0; repeat < 10; repeat++) {
-    const start = performance.now();
-    result = await run();
-    best = Math.min(best, performance.now() - start);
+    const start = await clock();
+    await session.send("Runtime.evaluate", { expression: "repeat()", awaitPromise: true });
+    best = Math.min(best, (await clock()) - start);
   }
-  return [best / 1000, memory?.buffer.byteLength ?? 0, ...result].join();
+  return best;
 }
 
 const [site, browser] = await Promise.all([serve(root), launch()]);
 try {
   const page = await browser.newPage();
   await page.goto(site.url);
-  const numbers = await page.evaluate(measure, { name, count: files.length });
+  await page.evaluate(prepare, { name, count: files.length });
+  const numbers = `${await bestOfTen(page)},${await page.evaluate("outcome()")}`;
   process.stdout.write(new Uint8Array(Float64Array.from(numbers.split(",")).buffer));
 } finally {
   await browser.close();

@@ -1,6 +1,6 @@
 //! Runs one engine on its own for the benchmarks, natively or in wasm.
 //!
-//! Usage: `probe JOB FILE...`. It writes the best time in seconds, the peak memory and the result, all as `f64`s.
+//! Usage: `probe JOB FILE...`. It writes the best CPU time in seconds, the peak memory and the result, all as `f64`s.
 
 use likeness::assignment::Costs;
 use likeness::features::patches::Network;
@@ -15,6 +15,7 @@ use wasm_bindgen::prelude::*;
 pub struct Job {
     work: Box<dyn Fn() -> Vec<f64>>,
     /// Numbers that come before the result, and are not timed.
+    #[cfg_attr(target_arch = "wasm32", expect(dead_code))]
     preamble: Vec<f64>,
 }
 
@@ -81,19 +82,24 @@ fn assignment(picture: &Picture, example: &Picture) -> Result<Job> {
 }
 
 /// Known on Linux only.
+#[cfg(not(target_arch = "wasm32"))]
 fn peak_bytes() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     Some(status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0)
 }
 
+/// In wasm, the page calls `Job` itself.
+#[cfg(target_arch = "wasm32")]
+fn main() {}
+
+#[cfg(not(target_arch = "wasm32"))]
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    // In wasm there are no arguments, and the page calls `Job` itself.
     let arguments: Vec<String> = std::env::args().collect();
-    let [_, name, image, rest @ ..] = &arguments[..] else { return Ok(()) };
+    let [_, name, image, rest @ ..] = &arguments[..] else { return Err("usage: probe JOB FILE...".into()) };
     let second = rest.first().map(std::fs::read).transpose()?.unwrap_or_default();
     let job = Job::prepare(name, std::fs::read(image)?, &second)?;
     let timed = |_| {
-        let start = std::time::Instant::now();
+        let start = cpu_time::ThreadTime::now();
         std::hint::black_box(job.run());
         start.elapsed().as_secs_f64()
     };
