@@ -2,6 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
+use crate::Point;
+
 /// One value for each pixel or cell. Index it with `(x, y)`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Plane<T = f32> {
@@ -54,5 +56,38 @@ impl<T> Index<(usize, usize)> for Plane<T> {
 impl<T> IndexMut<(usize, usize)> for Plane<T> {
     fn index_mut(&mut self, (x, y): (usize, usize)) -> &mut T {
         &mut self.values[y * self.width + x]
+    }
+}
+
+impl Plane {
+    /// A 1-2-1 blur along both axes, repeating the border.
+    pub fn smoothed(&self) -> Self {
+        let mut blurred = self.clone();
+        let mut column_sums = vec![0.0; self.width + 2];
+        for y in 0..self.height {
+            let (above, below) = (self.row(y.saturating_sub(1)), self.row((y + 1).min(self.height - 1)));
+            for (((sum, above), middle), below) in
+                column_sums[1..].iter_mut().zip(above).zip(self.row(y)).zip(below)
+            {
+                *sum = above + 2.0 * middle + below;
+            }
+            (column_sums[0], column_sums[self.width + 1]) = (column_sums[1], column_sums[self.width]);
+            for (value, sums) in blurred.row_mut(y).iter_mut().zip(column_sums.windows(3)) {
+                *value = (sums[0] + 2.0 * sums[1] + sums[2]) / 16.0;
+            }
+        }
+        blurred
+    }
+
+    /// The value at a point, between the centres of the cells around it. The border repeats outwards.
+    pub fn interpolated(&self, at: Point) -> f32 {
+        let between = |at: f32, length: usize| {
+            let at = (at - 0.5).clamp(0.0, (length - 1) as f32);
+            (at as usize, (at as usize + 1).min(length - 1), at.fract())
+        };
+        let ((left, right, across), (top, bottom, down)) =
+            (between(at.x, self.width), between(at.y, self.height));
+        let along = |y| self[(left, y)] * (1.0 - across) + self[(right, y)] * across;
+        along(top) * (1.0 - down) + along(bottom) * down
     }
 }

@@ -2,6 +2,7 @@
 pub mod activations;
 pub mod blur;
 pub mod correlate;
+pub mod dot;
 pub mod extrema;
 pub mod gradient_grid;
 pub mod lab;

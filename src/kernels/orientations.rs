@@ -32,7 +32,7 @@ fn pool<S: Simd>(_: S, pixels: &Plane<[u8; 4]>, cell: usize) -> [Plane; ORIENTAT
     let stride = pixels.width + 2 * cell;
     let (mut upper, mut lower) = (vec![0.0; stride * ORIENTATIONS], vec![0.0; stride * ORIENTATIONS]);
     for band in 0..=rows {
-        for step in 0..cell {
+        for (step, &to_lower) in tent[..cell].iter().enumerate() {
             let Some(y) = (band * cell + step).checked_sub(cell / 2).filter(|&y| y < pixels.height) else {
                 continue;
             };
@@ -40,7 +40,7 @@ fn pool<S: Simd>(_: S, pixels: &Plane<[u8; 4]>, cell: usize) -> [Plane; ORIENTAT
             for (k, (upper, lower)) in
                 upper.chunks_exact_mut(stride).zip(lower.chunks_exact_mut(stride)).enumerate()
             {
-                gradient.share(k, tent[step], &mut upper[cell / 2..], &mut lower[cell / 2..]);
+                gradient.share(k, to_lower, &mut upper[cell / 2..], &mut lower[cell / 2..]);
             }
         }
         if band > 0 {

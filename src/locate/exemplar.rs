@@ -1,33 +1,158 @@
-//! All that is learned from one example.
+//! All that is learned from one example, and how a pose is held against it.
 
+use super::backdrop::on_backdrop;
+use super::evidence::figure::Figure;
+use super::evidence::parts::{Lattice, Placement, consensus};
+use super::evidence::patches::Silhouette;
+use super::evidence::{Cue, Evidence};
+use super::guesses::colours::ColourTemplate;
+use super::guesses::gradients::Templates;
+use super::guesses::keypoints::Constellation;
+use super::learned::{Concept, PatchMemory};
 use super::pose::Pose;
 use super::pyramid::Pyramid;
-use super::templates::Template;
 use super::view::{Layout, View};
-use crate::{Error, Picture, Rect, Result};
+use crate::features::gradients::Grid;
+use crate::{Error, Picture, Point, Rect, Result};
+
+/// The least side of an example's box, in pixels.
+const LEAST_SIDE: f32 = 4.0;
+/// A gradient, in grey levels, that compression noise on a plain area stays under.
+const FAINTEST_EDGE: f32 = 2.0;
 
 pub struct Exemplar {
-    pub pose: Pose,
-    pub image_size: f32,
-    pub view: View,
-    pub templates: Vec<Template>,
+    pub appearance: Appearance,
+    pub templates: Templates,
+    pub colours: ColourTemplate,
+    pub constellation: Constellation,
+    pub learned: Option<(Concept, Silhouette)>,
+    /// Takes a position in the picture that was studied to the same one in the user's.
+    offset: Point,
 }
 
 impl Exemplar {
-    pub fn new(picture: &Picture, bounds: Rect) -> Result<Self> {
-        let pyramid = Pyramid::new(picture);
-        let pose = Pose::upright(bounds);
-        let view = View::new(&pyramid, &pose, Layout::for_aspect(pose.width / pose.height));
-        if view.orientations.strength().values.iter().all(|&strength| strength < 1.0) {
+    pub fn new(picture: &Picture, bounds: Rect, memory: Option<&PatchMemory>) -> Result<Self> {
+        if picture.is_opaque() {
+            return Self::of_opaque(picture, bounds, picture.bounds(), memory);
+        }
+        // A cut-out gets a backdrop on every side, so that its whole outline is an edge.
+
+        let margin = (0.4 * bounds.area().sqrt()).min(500.0).ceil();
+        let region =
+            Rect::about(bounds.centre(), bounds.width() + 2.0 * margin, bounds.height() + 2.0 * margin);
+        let placed = Rect::new(margin, margin, margin + bounds.width(), margin + bounds.height());
+        let exemplar = Self::of_opaque(&on_backdrop(picture, region), placed, picture.bounds(), memory)?;
+        Ok(Self { offset: Point::new(region.x0, region.y0), ..exemplar })
+    }
+
+    fn of_opaque(picture: &Picture, bounds: Rect, frame: Rect, memory: Option<&PatchMemory>) -> Result<Self> {
+        if bounds.width().min(bounds.height()) < LEAST_SIDE {
+            return Err(Error::NothingToMatch(format!(
+                "the example's box is under {LEAST_SIDE} pixels across: too small to match"
+            )));
+        }
+        let (pyramid, pose) = (Pyramid::new(picture), Pose::upright(bounds));
+        let appearance = Appearance::new(&pyramid, pose, frame)?;
+        let learned = memory.map(|memory| Concept::new(memory, picture, bounds)).map(|concept| {
+            let silhouette = Silhouette::new(&concept);
+            (concept, silhouette)
+        });
+        let (templates, constellation) =
+            (Templates::new(&pyramid, &pose), Constellation::new(picture, bounds));
+        Ok(Self {
+            appearance,
+            templates,
+            colours: ColourTemplate::new(&pyramid, pose),
+            constellation,
+            learned,
+            offset: Point::default(),
+        })
+    }
+
+    /// Where a point in the object's own coordinates is in the user's example.
+    pub fn in_example(&self, own: Point) -> Point {
+        self.appearance.pose.place(own) + self.offset
+    }
+}
+
+/// The example's view, ready to judge others.
+pub struct Appearance {
+    pub pose: Pose,
+    /// The log of the example's share of its image's side, unless it is a crop and so says nothing of that.
+    size: Option<f32>,
+    layout: Layout,
+    gradients: Grid,
+    fine: Lattice,
+    coarse: Lattice,
+    pub figure: Figure,
+}
+
+impl Appearance {
+    fn new(pyramid: &Pyramid, pose: Pose, frame: Rect) -> Result<Self> {
+        let layout = Layout::for_aspect(pose.width / pose.height);
+        let view = View::new(pyramid, &pose, layout);
+        let up_to_outline = layout.map(|own| own.x.abs().max(own.y.abs()) < 0.55).values;
+        if !view
+            .strength
+            .values
+            .iter()
+            .zip(up_to_outline)
+            .any(|(&strength, within)| within && strength > FAINTEST_EDGE)
+        {
             return Err(Error::NothingToMatch(
                 "the example's box is plain: it has no edges or texture to match".into(),
             ));
         }
+        let is_crop = pose.bounds().area() > 0.9 * frame.area();
         Ok(Self {
             pose,
-            image_size: picture.bounds().area().sqrt(),
-            view,
-            templates: Template::variants(&pyramid, &pose),
+            size: (!is_crop).then(|| log_share(&pose, frame)),
+            layout,
+            gradients: around_object(&view.fine),
+            fine: Lattice::new(&view.fine, layout, 2),
+            coarse: Lattice::new(&view.coarse, layout, 1),
+            figure: Figure::new(&view, layout),
         })
     }
+
+    /// The cues that need no network, and the pose that the parts would rather have.
+    pub fn judge(&self, pyramid: &Pyramid, pose: &Pose) -> (Evidence, Pose) {
+        let view = View::new(pyramid, pose, self.layout);
+        let mut evidence = Evidence::new();
+        // Both saturate: past these limits a clear match must still win.
+        let size = log_share(pose, pyramid.full.bounds());
+        evidence[Cue::Size] = size.max(-2.8);
+        evidence[Cue::SizeChange] = self.size.map_or(0.5, |example| (size - example).abs().min(1.4));
+
+        let (fine, coarse) = (self.fine.respond(&view.fine), self.coarse.respond(&view.coarse));
+        let relaxed = fine.relaxed();
+        let saturating = |(fit, share): (f32, f32)| share * libm::tanhf(fit / (10.0 * share));
+        evidence[Cue::Clutter] = fine.mean();
+        evidence[Cue::FineParts] = relaxed.best(0.5).map(saturating).sum();
+        evidence[Cue::LooseParts] = coarse.best(4.0).map(|(fit, _)| fit).sum();
+        evidence[Cue::CoarseParts] = coarse.relaxed().relaxed().best(0.7).map(|(fit, _)| fit).sum();
+        let (ours, theirs) = (&self.gradients, around_object(&view.fine));
+        evidence[Cue::Gradients] =
+            ours.dot(&theirs) / (ours.dot(ours) * theirs.dot(&theirs)).sqrt().max(1e-6);
+        self.figure.measure(&view, &mut evidence);
+        (evidence, pose.part(consensus(&relaxed.relaxed().placements())))
+    }
+
+    /// Where the fine parts settle in a pose after each round of relaxation, from none to two.
+    pub fn rounds(&self, pyramid: &Pyramid, pose: &Pose) -> Vec<Vec<Placement>> {
+        let alone = self.fine.respond(&View::new(pyramid, pose, self.layout).fine);
+        std::iter::successors(Some(alone), |beliefs| Some(beliefs.relaxed()))
+            .take(3)
+            .map(|beliefs| beliefs.placements())
+            .collect()
+    }
+}
+
+/// A view's fine cells up to one outside the box.
+fn around_object(cells: &Grid) -> Grid {
+    cells.bordered(-3)
+}
+
+fn log_share(pose: &Pose, image: Rect) -> f32 {
+    libm::logf(pose.size() / image.area().sqrt())
 }

@@ -52,9 +52,24 @@ impl Pose {
         }
     }
 
-    /// The upright box of the inscribed ellipse: few objects reach their corners.
+    /// The object's own coordinates of image positions.
+    pub fn to_own(self) -> impl Fn(Point) -> Point {
+        let [across, down] = self.axes();
+        let (across, down) =
+            (across * (1.0 / (self.width * self.width)), down * (1.0 / (self.height * self.height)));
+        move |point| {
+            let Point { x, y } = point - self.centre;
+            Point::new(x * across.x + y * across.y, x * down.x + y * down.y)
+        }
+    }
+
+    /// The upright box around a shape between the pose's rectangle and its ellipse, since an object may be either.
     pub fn bounds(&self) -> Rect {
         let [across, down] = self.axes();
-        Rect::about(self.centre, Point::new(across.x, down.x).length(), Point::new(across.y, down.y).length())
+        let extent = |a: f32, b: f32| {
+            let (rectangle, ellipse) = (a.abs() + b.abs(), Point::new(a, b).length());
+            0.4 * rectangle + 0.6 * ellipse
+        };
+        Rect::about(self.centre, extent(across.x, down.x), extent(across.y, down.y))
     }
 }

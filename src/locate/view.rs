@@ -7,8 +7,10 @@ use crate::features::gradients::{Background, Grid, Orientations};
 use crate::kernels::warp::warp;
 use crate::plane::Plane;
 
+/// About how many coarse cells cover an object.
+pub const CELLS: f32 = 72.0;
 /// Pixels along a fine cell of a view. A coarse cell is two fine ones.
-pub const FINE_CELL: usize = 4;
+const FINE_CELL: usize = 4;
 /// Coarse cells of surround on each side of the object.
 pub const MARGIN: usize = 2;
 
@@ -22,17 +24,15 @@ pub struct Layout {
 impl Layout {
     /// Nearly square cells for an object of this width over height.
     pub fn for_aspect(aspect: f32) -> Self {
-        let cells = 72.0_f32;
-        let rows = (cells / aspect).sqrt().clamp(3.0, cells / 3.0).round();
-        Self { columns: (cells / rows).round() as usize, rows: rows as usize }
+        let rows = (CELLS / aspect).sqrt().clamp(3.0, CELLS / 3.0).round();
+        Self { columns: (CELLS / rows).round() as usize, rows: rows as usize }
     }
 
     /// The object and its surround, at `cell` pixels to a coarse cell.
     pub fn render(self, pyramid: &Pyramid, pose: &Pose, cell: usize) -> Plane<[u8; 4]> {
         let (across_pixels, down_pixels) = ((self.columns * cell) as f32, (self.rows * cell) as f32);
         let step = pose.size() / (across_pixels * down_pixels).sqrt();
-        // Sampling blurs too, so the source is a little finer than the view.
-        let (source, span) = pyramid.level((Pyramid::level_for(step) - 1).max(0));
+        let (source, span) = pyramid.at_least_as_fine_as(step);
         let in_source = |point: Point| Point::new(point.x / span.x, point.y / span.y);
         let [across, down] = pose.axes();
         let (across, down) =
@@ -56,26 +56,23 @@ impl Layout {
         )
     }
 
-    /// How many cells of a map with `per_cell` to a coarse cell lie between this one and the object's edge:
-    /// 0 and up inside the object, negative in the surround.
-    pub fn depth(self, per_cell: usize, x: usize, y: usize) -> isize {
-        let along = |at: usize, cells: usize| {
-            let (at, first) = (at as isize, (MARGIN * per_cell) as isize);
-            (at - first).min(first + (cells * per_cell) as isize - 1 - at)
-        };
-        along(x, self.columns).min(along(y, self.rows))
+    /// A value for each fine cell of a view, from the object's own coordinates of its middle.
+    pub fn map<T>(self, mut value: impl FnMut(Point) -> T) -> Plane<T> {
+        let (width, height) = (2 * (self.columns + 2 * MARGIN), 2 * (self.rows + 2 * MARGIN));
+        Plane::from_fn(width, height, |x, y| value(self.own((x as f32 + 0.5) / 2.0, (y as f32 + 0.5) / 2.0)))
     }
 }
 
 /// What is measured in a view.
 pub struct View {
-    pub layout: Layout,
-    pub pixels: Plane<[u8; 4]>,
-    pub orientations: Orientations,
+    /// Gradient strength in each fine cell.
+    pub strength: Plane,
     pub fine: Grid,
     pub coarse: Grid,
-    /// Luma and two colour differences for each 2 x 2 pixels, in grey levels.
+    /// Luma and two colour differences for each fine cell, in grey levels.
     pub colours: Plane<[f32; 3]>,
+    /// Whether each fine cell lies in the image.
+    pub seen: Plane<bool>,
 }
 
 impl View {
@@ -83,18 +80,31 @@ impl View {
         let pixels = layout.render(pyramid, pose, 2 * FINE_CELL);
         let orientations = Orientations::of(&pixels, FINE_CELL);
         let mean = &Background::of_photographs().mean;
-        let colours = Plane::from_fn(pixels.width / 2, pixels.height / 2, |x, y| {
-            let (upper, lower) = (&pixels.row(2 * y)[2 * x..], &pixels.row(2 * y + 1)[2 * x..]);
-            opponent([0, 1, 2].map(|c| {
-                [upper[0], upper[1], lower[0], lower[1]].iter().map(|p| u32::from(p[c])).sum::<u32>() as f32
-                    / 4.0
-            }))
-        });
+        let colours = cell_colours(&pixels);
         let (fine, coarse) = (orientations.normalised(mean, 0), orientations.coarser().normalised(mean, 0));
-        Self { layout, pixels, orientations, fine, coarse, colours }
+        let ([across, down], image) = (pose.axes(), pyramid.full.bounds());
+        let seen = layout.map(|own| image.contains(pose.centre + across * own.x + down * own.y));
+        Self { strength: orientations.strength(), fine, coarse, colours, seen }
     }
 }
 
+/// Luma, red against green, and yellow against blue.
 pub fn opponent([red, green, blue]: [f32; 3]) -> [f32; 3] {
     [(red + 2.0 * green + blue) / 4.0, red - green, (red + green) / 2.0 - blue]
+}
+
+/// The mean colour of each fine cell.
+fn cell_colours(pixels: &Plane<[u8; 4]>) -> Plane<[f32; 3]> {
+    let mut sums = Plane::filled(pixels.width / FINE_CELL, pixels.height / FINE_CELL, [0_u16; 4]);
+    for y in 0..pixels.height {
+        for (sum, run) in sums.row_mut(y / FINE_CELL).iter_mut().zip(pixels.row(y).as_chunks::<FINE_CELL>().0)
+        {
+            for pixel in run {
+                *sum = std::array::from_fn(|channel| sum[channel] + u16::from(pixel[channel]));
+            }
+        }
+    }
+    sums.map(|&[red, green, blue, _]| {
+        opponent([red, green, blue].map(|sum| f32::from(sum) / (FINE_CELL * FINE_CELL) as f32))
+    })
 }

@@ -1,11 +1,28 @@
 //! Locate.
 
+use std::cell::RefCell;
+use std::sync::Arc;
+
 use wasm_bindgen::prelude::*;
 
 use super::picture::JsPicture;
 use super::{from_js, to_js};
 use crate::Result;
-use crate::locate::Finder;
+use crate::locate::{Finder, PatchMemory};
+
+/// Enough for the patches of about 250 photos, with the worker still under 300 MB.
+const MEMORY_BYTES: usize = 96 << 20;
+
+thread_local! {
+    static MEMORY: RefCell<Option<Arc<PatchMemory>>> = const { RefCell::new(None) };
+}
+
+/// The one memory that all of this worker's finders share, once the model is loaded.
+fn memory() -> Option<Arc<PatchMemory>> {
+    let network = super::model::network()?;
+    let create = || Arc::new(PatchMemory::new(network, MEMORY_BYTES));
+    Some(MEMORY.with_borrow_mut(|memory| memory.get_or_insert_with(create).clone()))
+}
 
 #[wasm_bindgen(js_name = Finder)]
 pub struct JsFinder(Finder);
@@ -14,7 +31,7 @@ pub struct JsFinder(Finder);
 impl JsFinder {
     #[wasm_bindgen(constructor)]
     pub fn new(options: JsValue) -> Result<Self> {
-        Finder::new(from_js(options, "options")?).map(Self)
+        Finder::new(from_js(options, "options")?, memory()).map(Self)
     }
 
     #[wasm_bindgen(getter)]

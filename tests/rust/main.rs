@@ -3,6 +3,7 @@ mod compare;
 mod compare_command;
 mod images;
 mod labels;
+mod locate;
 mod locate_command;
 mod network;
 mod transport;

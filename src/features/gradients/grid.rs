@@ -1,6 +1,7 @@
 //! Cells of several channels, laid out for sliding dot products.
 
 use crate::kernels::correlate::{SLACK, Tap, correlate_pair};
+use crate::kernels::dot::dot;
 use crate::plane::Plane;
 
 /// A plane for each channel, end to end in one buffer. Both images and filters are grids.
@@ -48,7 +49,7 @@ impl Grid {
 
     /// The dot product with a grid of the same shape.
     pub fn dot(&self, other: &Self) -> f32 {
-        self.values.iter().zip(&other.values).map(|(a, b)| a * b).sum()
+        dot(&self.values, &other.values)
     }
 
     /// Adds `factor` times a grid of the same shape.

@@ -11,11 +11,17 @@ mod whitening;
 pub use grid::Grid;
 pub use whitening::{Background, whiten};
 
+use crate::kernels::lanes::smaller;
 use crate::kernels::orientations::{ORIENTATIONS, pooled_orientations};
 use crate::plane::Plane;
 
 /// Values in a cell.
 pub const CHANNELS: usize = ORIENTATIONS;
+
+/// Gradients weaker than this, in grey levels, are not stretched to full contrast.
+const NOISE: f32 = 12.0;
+/// One strong edge may not drown the rest of its cell.
+const CEILING: f32 = 0.45;
 
 /// Gradient strength by orientation, before any normalisation.
 pub struct Orientations(pub [Plane; ORIENTATIONS]);
@@ -29,7 +35,7 @@ impl Orientations {
     /// The same in cells twice as large.
     pub fn coarser(&self) -> Self {
         Self(self.0.each_ref().map(|plane| {
-            let smooth = smoothed(plane);
+            let smooth = plane.smoothed();
             Plane::from_fn(plane.width / 2, plane.height / 2, |x, y| {
                 let (upper, lower) = (&smooth.row(2 * y)[2 * x..], &smooth.row(2 * y + 1)[2 * x..]);
                 (upper[0] + upper[1] + lower[0] + lower[1]) / 4.0
@@ -52,40 +58,17 @@ impl Orientations {
 
     /// Cells divided by the contrast around them, less `mean`, with a border of `padding` average cells.
     pub fn normalised(&self, mean: &[f32; CHANNELS], padding: usize) -> Grid {
-        let noise = 2.0_f32;
-        let clip = 0.6_f32;
-
         let gain =
-            smoothed(&self.sum_of(|value| value * value)).map(|energy| 1.0 / (energy + noise * noise).sqrt());
+            self.sum_of(|value| value * value).smoothed().map(|energy| 1.0 / (energy + NOISE * NOISE).sqrt());
         let mut grid = Grid::zeros(gain.width + 2 * padding, gain.height + 2 * padding, CHANNELS);
         for (channel, plane) in self.0.iter().enumerate() {
             for y in 0..gain.height {
                 let cells = &mut grid.row_mut(channel, y + padding)[padding..];
                 for ((cell, value), gain) in cells.iter_mut().zip(plane.row(y)).zip(gain.row(y)) {
-                    let v = (value * gain).min(clip);
-                    *cell = v.sqrt() - mean[channel];
+                    *cell = smaller(value * gain, CEILING) - mean[channel];
                 }
             }
         }
         grid
     }
-}
-
-/// A 1-2-1 blur along both axes, repeating the border.
-pub fn smoothed(plane: &Plane) -> Plane {
-    let mut blurred = plane.clone();
-    let mut column_sums = vec![0.0; plane.width + 2];
-    for y in 0..plane.height {
-        let (above, below) = (plane.row(y.saturating_sub(1)), plane.row((y + 1).min(plane.height - 1)));
-        for (((sum, above), middle), below) in
-            column_sums[1..].iter_mut().zip(above).zip(plane.row(y)).zip(below)
-        {
-            *sum = above + 2.0 * middle + below;
-        }
-        (column_sums[0], column_sums[plane.width + 1]) = (column_sums[1], column_sums[plane.width]);
-        for (value, sums) in blurred.row_mut(y).iter_mut().zip(column_sums.windows(3)) {
-            *value = (sums[0] + 2.0 * sums[1] + sums[2]) / 16.0;
-        }
-    }
-    blurred
 }

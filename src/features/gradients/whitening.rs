@@ -7,6 +7,8 @@ use super::{CHANNELS, Grid, Orientations};
 /// Cells further apart than this along either axis count as unrelated.
 const REACH: usize = 7;
 const SPAN: usize = 2 * REACH + 1;
+/// Added to every variance, so that whitening does not magnify noise.
+const RIDGE: f32 = 0.025;
 
 /// The mean and covariance of cells in ordinary photographs, taken to be the same everywhere in them.
 pub struct Background {
@@ -16,7 +18,7 @@ pub struct Background {
 }
 
 impl Background {
-    /// The statistics that ship with Likeness.
+    /// The statistics that ship with Likeness, written by the `measure_background` example.
     pub fn of_photographs() -> &'static Self {
         static STORED: LazyLock<Background> =
             LazyLock::new(|| Background::from_bytes(include_bytes!("background.bin")));
@@ -51,7 +53,7 @@ impl Background {
     /// Fades the covariance out towards [`REACH`]. Cutting it off would leave it indefinite.
     fn tapered(mut self) -> Self {
         let bohman = |i: usize| {
-            let t = i.abs_diff(REACH) as f32 / (REACH as f32 + 2.0_f32);
+            let t = i.abs_diff(REACH) as f32 / (REACH as f32 + 2.0);
             (1.0 - t) * libm::cosf(std::f32::consts::PI * t)
                 + libm::sinf(std::f32::consts::PI * t) / std::f32::consts::PI
         };
@@ -102,7 +104,6 @@ impl Background {
 /// The filter Σ⁻¹x for the cells x, by conjugate gradients, scaled to give clutter a variance of 1.
 pub fn whiten(cells: &Grid) -> Grid {
     let background = Background::of_photographs();
-    let ridge = 0.01_f32;
     let mut filter = Grid::zeros(cells.width, cells.height, CHANNELS);
     let (mut residual, mut direction) = (cells.clone(), cells.clone());
     let mut error = residual.dot(&residual);
@@ -111,7 +112,7 @@ pub fn whiten(cells: &Grid) -> Grid {
         if error <= tolerance {
             break;
         }
-        let product = background.times(&direction, ridge);
+        let product = background.times(&direction, RIDGE);
         let step = error / direction.dot(&product);
         filter.add_scaled(step, &direction);
         residual.add_scaled(-step, &product);

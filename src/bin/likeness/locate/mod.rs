@@ -7,10 +7,11 @@ mod project;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use likeness::formats::labels::{Annotation, Dataset, LabelledImage};
-use likeness::locate::{Finder, LocateOptions};
+use likeness::locate::{Finder, LocateOptions, PatchMemory};
 use likeness::{Method, Picture, Skipped};
 use serde::Serialize;
 
@@ -19,6 +20,7 @@ use self::export::Exports;
 use self::project::Archive;
 use crate::batch;
 use crate::output::Output;
+use crate::weights::Weights;
 
 const USAGE: &str = "\
 Examples:
@@ -58,6 +60,8 @@ pub struct Arguments {
     files: Vec<PathBuf>,
     #[command(flatten)]
     exports: Exports,
+    #[command(flatten)]
+    weights: Weights,
 }
 
 fn share<T: std::str::FromStr + Copy + Into<f64>>(text: &str) -> Result<T, &'static str> {
@@ -117,13 +121,17 @@ fn learn(arguments: &Arguments) -> Result<(Finder, Vec<String>)> {
     let mut archive = arguments.project.as_deref().map(Archive::open).transpose()?;
     let project = archive.as_ref().map(|archive| &archive.project);
     let mut labels = project.map(|project| project.labels.clone()).unwrap_or_default();
-    let mut finder = Finder::new(LocateOptions {
-        method: arguments.method.or(project.map(|project| project.method)),
+    let method = arguments.method.or(project.map(|project| project.method));
+    // Each image is searched once, so there is nothing to remember.
+    let memory = arguments.weights.load(method)?.map(|network| Arc::new(PatchMemory::new(network, 0)));
+    let options = LocateOptions {
+        method,
         min_score: arguments.min_score.or(project.map(|project| project.threshold as f32)),
         segments: !arguments.no_segments,
         keypoints: !arguments.no_keypoints,
         prior: !arguments.no_prior,
-    })?;
+    };
+    let mut finder = Finder::new(options, memory)?;
     if let Some(archive) = &mut archive {
         archive.teach(&mut finder)?;
     }
