@@ -191,3 +191,22 @@ test("a photo with an EXIF orientation is shown and labelled upright", async (t)
   assert.deepEqual(shown, [400, 600]);
   assert.match(String(await exported(page, "CSV")), /turned.jpg,400,600,object,,300,20,390,580/);
 });
+
+test("a pasted photo is zoomed and panned, and its boxes stay in its own pixels", async (t) => {
+  const { page } = await visit(t);
+  await button(page, "Choose files").waitFor();
+  await page.evaluate(async () => {
+    const clipboardData = new DataTransfer();
+    clipboardData.items.add(new File([await (await fetch("samples/coffee.jpg")).blob()], "image.png"));
+    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  });
+  const view = async () =>
+    (await page.getByRole("application").locator("svg").getAttribute("viewBox")).split(" ").map(Number);
+  const [, , whole] = await view();
+  await button(page, "Zoom in (+)").click();
+  await page.getByRole("application").press("ArrowRight");
+  const [left, , width] = await view();
+  assert.ok(Math.abs(width - whole / 1.5) < 0.01 && left > 300 - width / 2);
+  await dragBox(page, [250, 150, 330, 240]);
+  assert.deepEqual((await boxesByPhoto(page))["image.png"][0].box, [250, 150, 330, 240]);
+});

@@ -58,6 +58,7 @@ export async function visit(t, hash = "", { root, ...options } = {}) {
     assert.deepEqual(errors, []);
   });
   const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
+  // Seconds to wait for anything, since a slow machine is no failure.
   context.setDefaultTimeout(Number(process.env.LIKENESS_TEST_PATIENCE ?? 120) * 1000);
   context.on("weberror", (event) => errors.push(event.error().message));
   const page = await context.newPage();

@@ -1,7 +1,7 @@
 // Files in (drop, paste, pick) and out (download).
 
 import { signal } from "@preact/signals";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { report } from "./notices.tsx";
 
 /** `target` is the element that the files were dropped on, or that had the focus for a paste. */
@@ -71,7 +71,7 @@ async function filesOf(transfer: DataTransfer): Promise<File[]> {
 export function useIncomingFiles(handler: FilesHandler): void {
   const latest = useRef(handler);
   latest.current = handler;
-  useEffect(() => {
+  useLayoutEffect(() => {
     const mounted = new AbortController();
     const options = { signal: mounted.signal };
     async function receive(event: Event, transfer: DataTransfer | null) {
