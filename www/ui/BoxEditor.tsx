@@ -1,7 +1,7 @@
 import { type Box, preview } from "likeness";
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
-import { dragged, FAR_CORNER, rectOf } from "./boxes.ts";
+import { inside, rectOf } from "./boxes.ts";
 import { IconButton } from "./Icon.tsx";
 import { type Photo, useBlobUrl } from "./photo.ts";
 import { type Editing, useGestures } from "./useGestures.ts";
@@ -88,7 +88,7 @@ export function BoxEditor({ photo, boxes, zoomable, children, ...editing }: Prop
 
 /** The part in view at full sharpness, once zooming into a large photo has paused. */
 function Detail({ photo, viewport }: { photo: Photo; viewport: Viewport }) {
-  const box = dragged(viewport.view, FAR_CORNER, [0, 0], photo);
+  const box = inside(viewport.view, photo);
   const wanted = viewport.zoom > 1.5 && Math.max(photo.width, photo.height) > 2048;
   const detail = useTask(
     async (signal) => {

@@ -39,6 +39,9 @@ export function dragged([x0, y0, x1, y1]: Box, grip: Grip, [dx, dy]: Point, { wi
   return [left, top, right, bottom];
 }
 
+/** The part of a box that lies in the image, on whole pixels. */
+export const inside = (box: Box, size: Size) => dragged(box, FAR_CORNER, [0, 0], size);
+
 /** The edges of `box` that lie within `reach` of a point: all four if it is merely inside, none if outside. */
 export function gripAt([x0, y0, x1, y1]: Box, [x, y]: Point, reach: number): Grip | undefined {
   if (x < x0 - reach || x > x1 + reach || y < y0 - reach || y > y1 + reach) return undefined;

@@ -11,6 +11,7 @@ export const defaultMethod: Method = MODEL ? "learned" : "classic";
 
 /** The share of the model that has arrived, while it downloads. */
 const arrived = signal<number>();
+const loaded = signal(false);
 let loading: Promise<void> | undefined;
 
 async function download(url: string, bytes: number): Promise<Blob> {
@@ -37,6 +38,7 @@ async function load(): Promise<void> {
   const kept = await (await cache?.match(MODEL.url))?.blob();
   const model = kept ?? (await download(MODEL.url, MODEL.bytes));
   await loadModel(model);
+  loaded.value = true;
   if (kept || !cache) return;
   for (const older of await cache.keys()) await cache.delete(older);
   // With storage full, it is fetched again next time.
@@ -54,7 +56,7 @@ export async function ensureModel(method: Method): Promise<void> {
 }
 
 const NOTES: Record<Method, string> = {
-  learned: `The most accurate. Fetches a ${Math.round((MODEL?.bytes ?? 0) / 1e6)} MB model from this site, once.`,
+  learned: "The most accurate.",
   classic: "The fastest. Needs no model.",
   paper: "The method as published, for study.",
 };
@@ -65,7 +67,13 @@ export function MethodChoice({ value, onChange }: { value: Method; onChange(meth
     <div class="method">
       <Choice<Method> label="Method" value={value} options={options} onChange={onChange} />
       {arrived.value === undefined ? (
-        <p class="muted">{NOTES[value]}</p>
+        <p class="muted">
+          {NOTES[value]}
+          {value === "learned" &&
+            MODEL &&
+            !loaded.value &&
+            ` Fetches a ${Math.round(MODEL.bytes / 1e6)} MB model from this site, once.`}
+        </p>
       ) : (
         <label class="muted">
           Fetching the model: {Math.round(100 * arrived.value)}%

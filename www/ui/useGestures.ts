@@ -1,6 +1,16 @@
 import type { Box, Point } from "likeness";
 import { useRef, useState } from "preact/hooks";
-import { cursorFor, dragged, FAR_CORNER, type Grip, gripAt, rectOf, type Size, WHOLE } from "./boxes.ts";
+import {
+  cursorFor,
+  dragged,
+  FAR_CORNER,
+  type Grip,
+  gripAt,
+  inside,
+  rectOf,
+  type Size,
+  WHOLE,
+} from "./boxes.ts";
 import type { Viewport } from "./useViewport.ts";
 
 /** What the user may do to the boxes of an image. Boxes are named by their index. */
@@ -118,5 +128,5 @@ export function useGestures(size: Size, boxes: Box[], viewport: Viewport, editin
 function middleOf([x0, y0, x1, y1]: Box, size: Size): Box {
   const [x, y] = [(x0 + x1) / 2, (y0 + y1) / 2];
   const half = Math.min(x1 - x0, y1 - y0) / 6;
-  return dragged([x - half, y - half, x + half, y + half], FAR_CORNER, [0, 0], size);
+  return inside([x - half, y - half, x + half, y + half], size);
 }

@@ -1,5 +1,6 @@
 import { type Box, explain, preview } from "likeness";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { inside } from "../../ui/boxes.ts";
 import { Dialog } from "../../ui/Dialog.tsx";
 import { IconButton } from "../../ui/Icon.tsx";
 import { ensureModel } from "../../ui/model.tsx";
@@ -20,10 +21,15 @@ async function prepare(photo: Photo, signal: AbortSignal) {
     signal,
   });
   const { image, box } = taught[example] as { image: File; box: Box };
-  const [crop, whole] = await Promise.all([preview(image, { box, signal }), preview(photo.file, { signal })]);
+  const margin = 0.15 * Math.max(box[2] - box[0], box[3] - box[1]);
+  const around: Box = [box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin];
+  const [crop, whole] = await Promise.all([
+    preview(image, { box: around, signal }),
+    preview(photo.file, { signal }),
+  ]);
   return {
     steps,
-    example: { bitmap: await createImageBitmap(crop.blob), region: box },
+    example: { bitmap: await createImageBitmap(crop.blob), region: inside(around, crop) },
     target: { bitmap: await createImageBitmap(whole.blob), region: [0, 0, photo.width, photo.height] as Box },
   };
 }

@@ -43,7 +43,9 @@ function Grid({ list }: { list: Item[] }) {
   const columns = Math.max(2, Math.floor(width / 230));
   const pitch = Math.round(((width - GAP * (columns + 1)) / columns) * 0.75) + CAPTION + GAP;
   function measure() {
-    const { clientWidth, clientHeight, scrollTop } = scroller.current as HTMLElement;
+    // A last scroll event can follow the unmounting.
+    if (!scroller.current) return;
+    const { clientWidth, clientHeight, scrollTop } = scroller.current;
     setFrame({ width: clientWidth, height: clientHeight, top: scrollTop });
   }
   useLayoutEffect(() => {

@@ -36,7 +36,7 @@ function Progress({ title, done, total, secondsLeft, cancel }: Activity) {
           {total > 0 ? `${done} of ${total}` : `${title}…`}
           {secondsLeft !== undefined && `, ${duration(secondsLeft)} left`}
         </span>
-        <progress aria-label={title} value={done} max={total || 1} />
+        <progress aria-label={title} {...(total > 0 && { value: done, max: total })} />
       </label>
       <button type="button" onClick={cancel}>
         Cancel

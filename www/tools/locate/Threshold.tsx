@@ -57,7 +57,7 @@ export function Threshold() {
       <p class="muted">
         {boxes > 0
           ? `${count(boxes, "box", "boxes")} to review, in ${count(photos, "photo")}`
-          : "Nothing left to review"}
+          : "No boxes to review"}
       </p>
       <button type="button" disabled={boxes === 0} onClick={() => ruleOnAll(itemList.value, false)}>
         <Icon name="check" /> Accept all above the threshold

@@ -34,9 +34,14 @@ const shared = (a: Box, b: Box) =>
 
 export const overlap = (a: Box, b: Box) => shared(a, b) / (area(a) + area(b) - shared(a, b));
 
-const settles = (decision: Decision, found: Mark) =>
-  (!decision.rejected || decision.class === found.class) &&
-  [decision.box, decision.origin].some((box) => box && overlap(box, found.box) >= SAME_OBJECT);
+/** A suggestion that holds an object and a few times as much besides has merged it with its neighbours. */
+const swallows = (found: Box, object: Box) =>
+  shared(found, object) > Math.max(0.8 * area(object), 0.2 * area(found));
+
+function settles({ box, origin, rejected, class: label }: Decision, found: Mark): boolean {
+  const isSame = [box, origin].some((place) => place && overlap(place, found.box) >= SAME_OBJECT);
+  return label === found.class ? isSame || (!rejected && swallows(found.box, box)) : isSame && !rejected;
+}
 
 const undecided = new WeakMap<Item, Mark[]>();
 
@@ -80,10 +85,14 @@ export function chooseLessons(items: Item[], usable: (decision: Decision) => boo
   const all = items.flatMap((item) =>
     item.decided
       .filter((decision) => usable(decision) && !(decision.rejected && touchesObject(item, decision)))
-      .map((decision) => ({ file: item.file, decision })),
+      .map((decision, turn) => ({ file: item.file, decision, turn })),
   );
+  // Among equals, each photo gives one box before any gives two.
   all.sort(
-    (a, b) => +a.decision.rejected - +b.decision.rejected || surprise(b.decision) - surprise(a.decision),
+    (a, b) =>
+      +a.decision.rejected - +b.decision.rejected ||
+      surprise(b.decision) - surprise(a.decision) ||
+      a.turn - b.turn,
   );
   const taken = new Map<string, number>();
   return all.filter(({ decision }) => {

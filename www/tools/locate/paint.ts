@@ -13,7 +13,7 @@ type Context = CanvasRenderingContext2D;
 type Place = (point: Point) => Point;
 
 const [WIDTH, HEIGHT, EXAMPLE_WIDTH, GAP] = [2000, 1000, 560, 60];
-const [SEGMENT, KEYPOINT, MATCH, PRIOR, RESULT] = ["#7db9ff", "#ffe066", "#ff80bf", "#ffb740", "#35e0c2"];
+const [SEGMENT, KEYPOINT, PRIOR, RESULT] = ["#7db9ff", "#ffe066", "#ffb740", "#35e0c2"];
 
 /** Draws a panel in the middle of a column, and gives the mapping from its image to the canvas. */
 function paintPanel(context: Context, { bitmap, region }: Panel, left: number, room: number) {
@@ -47,8 +47,8 @@ function line(context: Context, colour: string, from: Point, to: Point) {
   });
 }
 
-const dot = (context: Context, colour: string, at: Point) =>
-  stroke(context, colour, 4, () => context.arc(...at, 3, 0, 2 * Math.PI));
+const dot = (context: Context, colour: string, at: Point, radius = 4) =>
+  stroke(context, colour, radius, () => context.arc(...at, radius / 2, 0, 2 * Math.PI));
 
 function heatMap({ width, height, values }: NonNullable<Step["heat"]>): OffscreenCanvas {
   const pixels = Uint8ClampedArray.from(values.flatMap((value) => [255, 60 + 170 * value, 40, 220 * value]));
@@ -72,9 +72,13 @@ export function paintStep(canvas: HTMLCanvasElement, example: Panel, target: Pan
   for (const point of [...step.exampleKeypoints.map(left), ...step.keypoints.map(right)])
     dot(context, KEYPOINT, point);
   for (const { from, to, strength } of step.matches) {
-    context.globalAlpha = 0.1 + 0.6 * strength;
-    line(context, MATCH, left(from), right(to));
-    dot(context, MATCH, right(to));
+    // The hue goes round the example's middle, so that each end of a match shows where the other is.
+    const [x, y] = left(from);
+    const colour = `hsl(${Math.atan2(y - HEIGHT / 2, x - EXAMPLE_WIDTH / 2)}rad 95% 68%)`;
+    context.globalAlpha = 0.05 + 0.25 * strength;
+    line(context, colour, [x, y], right(to));
+    context.globalAlpha = 0.4 + 0.6 * strength;
+    for (const end of [left(from), right(to)]) dot(context, colour, end, 8);
   }
   context.globalAlpha = 1;
   if (step.ellipse) {
