@@ -135,6 +135,10 @@ impl Appearance {
         evidence[Cue::Gradients] =
             ours.dot(&theirs) / (ours.dot(ours) * theirs.dot(&theirs)).sqrt().max(1e-6);
         self.figure.measure(&view, &mut evidence);
+        let stretch =
+            libm::logf(pose.width / self.pose.width).abs() + libm::logf(pose.height / self.pose.height).abs();
+        evidence[Cue::SeenAgain] =
+            (1.0 - stretch / 0.7).max(0.0) * evidence[Cue::Colours] * evidence[Cue::Colours];
         (evidence, pose.part(consensus(&relaxed.relaxed().placements())))
     }
 

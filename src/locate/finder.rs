@@ -139,14 +139,18 @@ impl Finder {
     #[doc(hidden)]
     pub fn candidates(&self, picture: &Picture) -> (Vec<String>, Vec<Vec<f32>>) {
         let picture = flattened(picture);
-        let header = ["x0", "y0", "x1", "y1", "origin"]
+        let header = ["x0", "y0", "x1", "y1", "origin", "stage"]
             .map(String::from)
             .into_iter()
             .chain(super::evidence::Evidence::names());
         let rows =
             self.sweep(&picture).searches.into_iter().flat_map(|search| search.candidates).map(|candidate| {
                 let Rect { x0, y0, x1, y1 } = candidate.bounds;
-                [&[x0, y0, x1, y1, f32::from(candidate.origin as u8)], &candidate.evidence.0[..]].concat()
+                [
+                    &[x0, y0, x1, y1, f32::from(candidate.origin as u8), f32::from(candidate.stage as u8)],
+                    &candidate.evidence.0[..],
+                ]
+                .concat()
             });
         (header.collect(), rows.collect())
     }

@@ -17,16 +17,21 @@ const MOST_EXTRA_GUESSES: usize = 600;
 /// How far one side of a box is moved to try another shape, as a share of the box.
 const NUDGE: f32 = 0.13;
 
-/// The stage that produced a candidate.
+/// The kind of part whose guess led to a candidate.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
     Gradients,
     Colours,
     Keypoints,
     Patches,
+}
+
+/// How a candidate came from that guess.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stage {
+    Guessed,
     Settled,
     Nudged,
-    Crowd,
 }
 
 /// A pose that has been judged.
@@ -36,6 +41,7 @@ pub struct Candidate {
     /// The pose's box, within the image.
     pub bounds: Rect,
     pub origin: Origin,
+    pub stage: Stage,
     pub evidence: Evidence,
     /// In log odds.
     pub score: f32,
@@ -95,24 +101,27 @@ impl<'a> Search<'a> {
         if self.exemplar.learned.is_some() { Weights::Learned } else { Weights::Classic }
     }
 
-    /// Judges those of the poses that are mostly in the image.
     pub fn try_poses(&mut self, scene: &Scene, poses: impl IntoIterator<Item = Pose>, origin: Origin) {
-        for pose in poses {
-            let bounds = pose.bounds().intersection(scene.bounds());
-            if pose.size() >= 4.0 && bounds.area() > 0.4 * pose.bounds().area() {
-                let (evidence, settled) = self.exemplar.appearance.judge(&scene.pyramid, &pose);
-                self.candidates.push(
-                    self.scored(scene, Candidate { pose, bounds, origin, evidence, score: 0.0, settled }),
-                );
-            }
+        poses.into_iter().for_each(|pose| self.try_pose(scene, pose, origin, Stage::Guessed));
+    }
+
+    /// Judges a pose, if it is mostly in the image.
+    fn try_pose(&mut self, scene: &Scene, pose: Pose, origin: Origin, stage: Stage) {
+        let bounds = pose.bounds().intersection(scene.bounds());
+        if pose.size() >= 4.0 && bounds.area() > 0.4 * pose.bounds().area() {
+            let (evidence, settled) = self.exemplar.appearance.judge(&scene.pyramid, &pose);
+            self.candidates.push(
+                self.scored(scene, Candidate { pose, bounds, origin, stage, evidence, score: 0.0, settled }),
+            );
         }
     }
 
     /// Tries where the best `count` candidates from `first` on would settle.
     pub fn settle(&mut self, scene: &Scene, first: usize, count: usize) {
-        let settled: Vec<Pose> =
-            ranked(&self.candidates[first..]).iter().take(count).map(|candidate| candidate.settled).collect();
-        self.try_poses(scene, settled, Origin::Settled);
+        let best: Vec<Candidate> =
+            ranked(&self.candidates[first..]).into_iter().take(count).copied().collect();
+        best.iter()
+            .for_each(|candidate| self.try_pose(scene, candidate.settled, candidate.origin, Stage::Settled));
     }
 
     /// The candidate with the patches' cues from the closest look at it, and its score.
@@ -173,7 +182,7 @@ impl<'a> Search<'a> {
                 .filter(|pose| !found.iter().any(|leader| crowds(leader.bounds, pose.bounds())));
             let (mut batch, first) = (Vec::new(), self.candidates.len());
             add_distinct(&mut batch, unclaimed, BATCH, 0.5);
-            self.try_poses(scene, batch, Origin::Crowd);
+            self.try_poses(scene, batch, Origin::Gradients);
             self.settle(scene, first, BATCH);
             found = self.leaders(0.0);
         }
@@ -185,12 +194,11 @@ impl<'a> Search<'a> {
         for (_, leader) in
             leaders.iter().enumerate().take(3).filter(|(rank, leader)| *rank == 0 || leader.score > -1.5)
         {
-            let nudged = (0..8).map(|k| {
+            for k in 0..8 {
                 let mut edges = [-0.5, -0.5, 0.5, 0.5];
                 edges[k / 2] += if k % 2 == 0 { NUDGE } else { -NUDGE };
-                leader.pose.part(edges.into())
-            });
-            self.try_poses(scene, nudged, Origin::Nudged);
+                self.try_pose(scene, leader.pose.part(edges.into()), leader.origin, Stage::Nudged);
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::evidence::parts::Placement;
 use super::scene::Scene;
-use super::search::{Origin, Search, crowds, ranked};
+use super::search::{Origin, Search, Stage, crowds, ranked};
 use super::sweep::Find;
 use super::{Ellipse, Heat, Match, Step};
 
@@ -47,7 +47,9 @@ pub fn narrate(search: &Search, scene: &Scene, finds: &[Find]) -> Vec<Step> {
 }
 
 fn guesses(search: &Search, origin: Origin, title: &str, caption: &str) -> Step {
-    let guesses = ranked(&search.candidates).into_iter().filter(|candidate| candidate.origin == origin);
+    let guesses = ranked(&search.candidates)
+        .into_iter()
+        .filter(|candidate| (candidate.origin, candidate.stage) == (origin, Stage::Guessed));
     let boxes = guesses.take(BOXES).map(|candidate| candidate.bounds).collect();
     Step { title: title.into(), caption: caption.into(), boxes, ..Step::default() }
 }

@@ -104,11 +104,6 @@ impl Block {
         }
     }
 
-    pub fn keys(&self, tokens: &[Token], scratch: &mut Scratch) -> Vec<Token> {
-        self.project(tokens, scratch);
-        scratch.projections[1].as_chunks().0.to_vec()
-    }
-
     fn project(&self, tokens: &[Token], scratch: &mut Scratch) {
         scratch.load_normalised(tokens, &self.attention_norm);
         for (layer, projected) in self.projections.iter().zip(&mut scratch.projections) {

@@ -42,15 +42,6 @@ pub struct Patches {
     pub class: Token,
 }
 
-/// Where in the network descriptors are read.
-#[derive(Clone, Copy, Debug)]
-pub enum Tap {
-    /// After this many blocks and the final normalisation.
-    Layer(usize),
-    /// The attention keys of the last block.
-    Keys,
-}
-
 /// The network with its weights, which take 45 MB.
 pub struct Network {
     embedding: Embedding,
@@ -75,22 +66,13 @@ impl Network {
     /// The last layer's descriptors. A picture whose sides are not multiples of [`PATCH`] is stretched to
     /// the nearest that are. Time grows with the square of the patches, from about 2,000 on.
     pub fn patches(&self, picture: &Picture) -> Patches {
-        self.tap(picture, Tap::Layer(LAYERS))
-    }
-
-    /// As [`Self::patches`], from any part of the network.
-    pub fn tap(&self, picture: &Picture, tap: Tap) -> Patches {
         let [columns, rows] =
             [picture.width(), picture.height()].map(|side| ((side + PATCH / 2) / PATCH).max(1));
         let mut tokens =
             self.embedding.tokens(&picture.resample(picture.bounds(), columns * PATCH, rows * PATCH));
         let mut scratch = Scratch::default();
-        let depth = if let Tap::Layer(depth) = tap { depth } else { LAYERS - 1 };
-        self.blocks.iter().take(depth).for_each(|block| block.apply(&mut tokens, &mut scratch));
-        match tap {
-            Tap::Layer(_) => self.norm.apply(&mut tokens),
-            Tap::Keys => tokens = self.blocks[depth].keys(&tokens, &mut scratch),
-        }
+        self.blocks.iter().for_each(|block| block.apply(&mut tokens, &mut scratch));
+        self.norm.apply(&mut tokens);
         let class = tokens.pop().expect("the class token is last");
         Patches { columns, rows, tokens, class }
     }

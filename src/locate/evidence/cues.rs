@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-/// The weight of each cue for one method. `benches/fit_locate.py` fits them.
+/// The weight of each cue for one method. `benches/locate_fit.py` fits them.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Weights {
     Classic,
@@ -21,48 +21,50 @@ macro_rules! cues {
 
 cues! {
     /// Always 1.
-    Bias = [-9.48, -8.63], "";
+    Bias = [-9.45, -8.15], "";
     /// The log of its share of the image's side.
-    Size = [0.749, 0.429], "it is larger, so less likely to be chance";
+    Size = [0.757, 0.486], "it is larger, so less likely to be chance";
     /// How far that share is from the example's.
-    SizeChange = [-1.1, -1.41], "it is nearer the example's size";
+    SizeChange = [-1.09, -0.808], "it is nearer the example's size";
     /// The fit of fine parts after one round of relaxation, each part saturating.
-    FineParts = [11.4, 7.47], "its fine edges fit the example's parts";
+    FineParts = [11.3, 6.55], "its fine edges fit the example's parts";
     /// The fine parts' response at any shift.
-    Clutter = [-0.899, -0.742], "its fit is sharp, not that of mere clutter";
+    Clutter = [-0.889, -0.659], "its fit is sharp, not that of mere clutter";
     /// The fit of coarse parts after two rounds.
-    CoarseParts = [0.616, 0.474], "its overall shape fits";
+    CoarseParts = [0.592, 0.47], "its overall shape fits";
     /// The fit of coarse parts that each go their own way.
-    LooseParts = [-0.313, -0.316], "its parts fit together, not one by one";
+    LooseParts = [-0.293, -0.322], "its parts fit together, not one by one";
     /// The cosine of the two views' gradients, unwhitened.
-    Gradients = [3.57, 0.991], "its edges run the same ways";
-    EdgesInside = [1.08, 0.109], "it has more detail";
-    EdgesAround = [-1.06, -0.532], "its surround is calmer";
+    Gradients = [3.62, 0.895], "its edges run the same ways";
+    EdgesInside = [1.07, 0.241], "it has more detail";
+    EdgesAround = [-1.05, -0.592], "its surround is calmer";
     /// How alike the two figures' colours are.
-    Colours = [1.57, 1.86], "it has the example's colours";
+    Colours = [1.58, 1.29], "it has the example's colours";
     /// Whether the example's colours lie where its figure does.
-    ColourOutline = [1.6, 0.539], "those colours have the example's outline";
+    ColourOutline = [1.6, 0.388], "those colours have the example's outline";
     /// How much of the box's colours is beside it, on the worst side.
-    ColourSpill = [-3.17, -2.11], "its colours stop at the box";
+    ColourSpill = [-3.2, -2.03], "its colours stop at the box";
     /// How alike the colours in and around the box are.
-    ColourBlend = [0.0, -1.9], "it stands out from its surround";
+    ColourBlend = [0.0, -2.06], "it stands out from its surround";
+    /// Whether it has the example's size in pixels, its shape and its colours all at once.
+    SeenAgain = [0.0, 2.87], "it looks like the very same object";
     /// The cosine of the mean patch to the example's.
-    Likeness = [0.0, 4.46], "the network sees the same kind of thing";
+    Likeness = [0.0, 4.25], "the network sees the same kind of thing";
     /// The hottest spot in the box.
-    Heat = [0.0, 3.19], "its patches are like the object's, not the surround's";
-    Silhouette = [0.0, 2.31], "those patches have the example's outline";
+    Heat = [0.0, 3.32], "its patches are like the object's, not the surround's";
+    Silhouette = [0.0, 1.92], "those patches have the example's outline";
     /// Whether the object comes up to the box, on the worst side.
-    Reach = [0.0, 1.8], "the object fills the box";
+    Reach = [0.0, 1.99], "the object fills the box";
     /// Whether the object goes on outside the box, on the worst side.
-    Overflow = [0.0, -1.42], "the object stops at the box";
+    Overflow = [0.0, -1.59], "the object stops at the box";
     /// How far patches are from where the parts that they are like belong.
-    Misplaced = [0.0, -7.43], "its parts are in their places";
+    Misplaced = [0.0, -9.04], "its parts are in their places";
     /// Whether parts run from left to right, or right to left, as in the example.
-    Ordered = [0.0, 7.33], "its parts are in order, as those of one object";
+    Ordered = [0.0, 8.86], "its parts are in order, as those of one object";
     /// How much better parts would match if the box were larger.
-    CutOff = [0.0, -24.0], "no part is cut off";
+    CutOff = [0.0, -19.5], "no part is cut off";
     /// The patches' other cues are weak for an object that only a few patches cover.
-    FewPatches = [0.0, 2.19], "it matches well for so small an object";
+    FewPatches = [0.0, 1.52], "it matches well for so small an object";
 }
 
 /// A value for each cue.
