@@ -8,6 +8,7 @@ pub mod plane;
 pub mod kernels;
 
 pub mod assignment;
+pub mod learn;
 pub mod transport;
 
 pub mod raster;
@@ -17,6 +18,7 @@ pub mod features;
 
 pub mod flow;
 
+pub mod classify;
 pub mod locate;
 
 pub mod formats;

@@ -3,7 +3,9 @@
 mod channel_flow;
 mod colour_names;
 mod compare;
+mod descriptor;
 pub mod figures;
+pub mod half_discs;
 mod joint;
 mod lut;
 mod many;
@@ -20,6 +22,7 @@ use std::ops::RangeInclusive;
 
 pub use channel_flow::ChannelFlow;
 pub use compare::{CompareOptions, Comparison, Size, compare};
+pub use descriptor::Descriptor;
 pub use joint::{DEFAULT_JOINT_BINS, JOINT_BINS, JointFlow};
 pub use lut::Lut;
 pub use many::{Standing, check_matrix_size, distance_matrix, rank};
@@ -32,7 +35,7 @@ pub use crate::features::channels::Channel;
 pub use crate::features::joint::{JointHistogram, Space};
 use crate::{Error, Result};
 
-fn check_range<T: PartialOrd + Display>(option: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
+pub(crate) fn check_range<T: PartialOrd + Display>(option: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
     let refusal = || format!("{option} must be from {} to {}, not {value}", range.start(), range.end());
     if range.contains(&value) { Ok(()) } else { Err(Error::InvalidInput(refusal())) }
 }

@@ -3,6 +3,8 @@
 pub mod comparison;
 pub mod distances;
 pub mod labels;
+pub mod model;
+pub mod predictions;
 pub mod problem;
 pub mod project;
 pub(crate) mod spreadsheet;

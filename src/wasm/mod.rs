@@ -1,5 +1,6 @@
 //! The only user of wasm-bindgen. Bulk numbers cross as typed arrays, small records through serde.
 
+mod classify;
 mod compare;
 mod formats;
 mod locate;

@@ -1,6 +1,7 @@
 //! The `likeness` command: files, threads and text around the core.
 
 mod batch;
+mod classify;
 mod compare;
 mod locate;
 mod output;
@@ -41,6 +42,12 @@ enum Command {
     Matrix(compare::many::Matrix),
     /// Solve an optimal transport problem exactly
     Transport(transport::Arguments),
+    /// Learn classes from folders of images
+    Train(classify::Train),
+    /// Measure how well those classes can be learned
+    Evaluate(classify::evaluate::Arguments),
+    /// Judge new images or pairs with a trained model
+    Predict(classify::predict::Arguments),
     /// Find objects like a boxed example
     Locate(locate::Arguments),
     /// Install or check the model of the learned method
@@ -58,6 +65,9 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Rank(rank) => compare::many::rank(rank, output),
         Command::Matrix(matrix) => compare::many::matrix(matrix, output),
         Command::Transport(transport) => transport::run(transport, output),
+        Command::Train(train) => classify::train(train, output),
+        Command::Evaluate(evaluate) => classify::evaluate::run(evaluate, output),
+        Command::Predict(predict) => classify::predict::run(predict, output),
         Command::Locate(locate) => locate::run(locate, output),
         Command::Model(model) => weights::run(model, output),
         Command::Completions { shell } => {

@@ -66,14 +66,24 @@ impl Network {
     /// The last layer's descriptors. A picture whose sides are not multiples of [`PATCH`] is stretched to
     /// the nearest that are. Time grows with the square of the patches, from about 2,000 on.
     pub fn patches(&self, picture: &Picture) -> Patches {
+        let [last] = self.patches_after(picture, [LAYERS]);
+        last
+    }
+
+    /// As [`Self::patches`], after each of some rising numbers of blocks, in one pass.
+    pub fn patches_after<const N: usize>(&self, picture: &Picture, depths: [usize; N]) -> [Patches; N] {
         let [columns, rows] =
             [picture.width(), picture.height()].map(|side| ((side + PATCH / 2) / PATCH).max(1));
         let mut tokens =
             self.embedding.tokens(&picture.resample(picture.bounds(), columns * PATCH, rows * PATCH));
-        let mut scratch = Scratch::default();
-        self.blocks.iter().for_each(|block| block.apply(&mut tokens, &mut scratch));
-        self.norm.apply(&mut tokens);
-        let class = tokens.pop().expect("the class token is last");
-        Patches { columns, rows, tokens, class }
+        let (mut scratch, mut done) = (Scratch::default(), 0);
+        depths.map(|depth| {
+            self.blocks[done..depth].iter().for_each(|block| block.apply(&mut tokens, &mut scratch));
+            done = depth;
+            let mut tokens = tokens.clone();
+            self.norm.apply(&mut tokens);
+            let class = tokens.pop().expect("the class token is last");
+            Patches { columns, rows, tokens, class }
+        })
     }
 }

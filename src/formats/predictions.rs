@@ -1,0 +1,106 @@
+//! The tables of Classify: pairs to judge, and answers.
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+use super::spreadsheet::{as_text, to_csv};
+use super::text;
+use crate::classify::Verdict;
+use crate::{Error, Result};
+
+/// The file names in the columns `a` and `b` of a table. Other columns, and rows above the header, are ignored.
+pub fn read_pairs(bytes: &[u8]) -> Result<Vec<[String; 2]>> {
+    let text = text(bytes)?;
+    let refuse = |message: String| Err(Error::InvalidInput(message));
+    // The separator is the one under which there is a header.
+    for separator in *b",;\t|" {
+        let mut reader = ReaderBuilder::new();
+        reader.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
+        let mut rows = reader.from_reader(text.as_bytes()).into_records().map_while(|row| row.ok());
+        let Some((header, columns)) = rows.find_map(|row| pair_columns(&row).map(|columns| (row, columns)))
+        else {
+            continue;
+        };
+        let mut pairs = Vec::new();
+        for row in rows.filter(|row| *row != header) {
+            let line = row.position().map_or(0, csv::Position::line);
+            match columns.map(|column| row.get(column).unwrap_or_default()) {
+                ["", ""] => {}
+                ["", _] | [_, ""] => {
+                    return refuse(format!("line {line} names only one image; a pair needs two"));
+                }
+                _ if row.iter().skip(header.len()).any(|cell| !cell.is_empty()) => {
+                    return refuse(format!(
+                        "line {line} has more cells than the header; put names in quotes"
+                    ));
+                }
+                names => pairs.push(names.map(String::from)),
+            }
+        }
+        return if pairs.is_empty() {
+            refuse("the table has no pairs under its header".into())
+        } else {
+            Ok(pairs)
+        };
+    }
+    refuse("the table needs a header with the columns a and b, once each".into())
+}
+
+fn pair_columns(row: &StringRecord) -> Option<[usize; 2]> {
+    let only = |name: &str| {
+        let mut matches = (0..row.len()).filter(|&column| row[column].eq_ignore_ascii_case(name));
+        matches.next().filter(|_| matches.next().is_none())
+    };
+    Some([only("a")?, only("b")?])
+}
+
+/// A row for each answer, after the name of its image, or of its pair's two.
+pub fn predictions_csv(answers: &[(Vec<String>, Verdict)]) -> String {
+    let of_pairs = answers.first().is_some_and(|(names, _)| names.len() == 2);
+    let subjects: &[&str] = if of_pairs { &["a", "b"] } else { &["file"] };
+    let rows = answers.iter().map(|(names, Verdict { label, score, unsure })| {
+        let names = (0..subjects.len()).map(|at| names.get(at).map_or("", String::as_str));
+        names
+            .chain([label.as_str()])
+            .map(as_text)
+            .chain([format!("{score:.4}"), unsure.to_string()])
+            .collect()
+    });
+    to_csv([subjects, &["label", "score", "unsure"]].concat(), rows)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tables_as_people_save_them_give_the_same_pairs() {
+        for table in [
+            "a,b\n\"x, 1.png\",y.png",
+            "\u{feff}A;B\r\nx, 1.png;y.png\r\n;\r\n",
+            "My pairs\n\nnote\t b \ta\n\nfine\ty.png\t x, 1.png\n",
+            "sep=;\na;b;\nx, 1.png;y.png;;\na;b;\n",
+        ] {
+            assert_eq!(read_pairs(table.as_bytes()).unwrap(), [["x, 1.png", "y.png"]], "{table}");
+        }
+    }
+
+    #[test]
+    fn an_ambiguous_table_names_its_fault() {
+        for (table, fault) in [
+            ("x.png,y.png", "header"),
+            ("a,b,a\nx,y,z", "header"),
+            ("a,b\n", "no pairs"),
+            ("a,b\nx,y\nz,", "line 3"),
+            ("a,b\nx, 1.png,y.png", "line 2"),
+        ] {
+            assert!(read_pairs(table.as_bytes()).unwrap_err().to_string().contains(fault), "{table}");
+        }
+    }
+
+    #[test]
+    fn names_stay_text_in_a_spreadsheet() {
+        let verdict = Verdict { label: "=1+1".into(), score: 0.5, unsure: true };
+        let table = predictions_csv(&[(vec!["a,b.png".into()], verdict)]);
+        assert_eq!(table, "file,label,score,unsure\n\"a,b.png\",'=1+1,0.5000,true\n");
+    }
+}

@@ -1,0 +1,153 @@
+//! Dense rows of numbers, and the little linear algebra that the learners need.
+//!
+//! Sums run in a fixed number of lanes, so they vectorise and still give the same bits on every target.
+
+use std::iter::Sum;
+use std::ops::{Add, Mul};
+
+use serde::{Deserialize, Serialize};
+
+const LANES: usize = 8;
+const LARGEST: f64 = 1e12;
+
+#[inline(always)]
+fn sum_over<T: Copy + Default + Add<Output = T> + Sum>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> T {
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) =
+        (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
+    let mut sums = [T::default(); LANES];
+    for (a, b) in a_blocks.iter().zip(b_blocks) {
+        for lane in 0..LANES {
+            sums[lane] = sums[lane] + term(a[lane], b[lane]);
+        }
+    }
+    a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).chain(sums).sum()
+}
+
+/// The dot product of `a` with the start of `b`.
+pub fn dot<T: Copy + Default + Add<Output = T> + Mul<Output = T> + Sum>(a: &[T], b: &[T]) -> T {
+    sum_over(a, b, |a, b| a * b)
+}
+
+pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
+    sum_over(a, b, |a, b| (a - b) * (a - b))
+}
+
+/// Adds `factor` times `source` to `target`.
+#[inline]
+pub fn add_scaled<T: Copy + Add<Output = T> + Mul<Output = T>>(target: &mut [T], factor: T, source: &[T]) {
+    target.iter_mut().zip(source).for_each(|(target, &source)| *target = *target + factor * source);
+}
+
+/// The place of the largest value; of equals, the first.
+pub fn argmax<T: PartialOrd>(values: &[T]) -> usize {
+    (1..values.len()).fold(0, |best, at| if values[at] > values[best] { at } else { best })
+}
+
+/// Rows of equal length.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Matrix<T = f32> {
+    width: usize,
+    values: Vec<T>,
+}
+
+impl<T: Copy> Matrix<T> {
+    pub fn from_rows(width: usize, rows: impl IntoIterator<Item = impl AsRef<[T]>>) -> Self {
+        let rows = rows.into_iter();
+        let mut values = Vec::with_capacity(rows.size_hint().0 * width);
+        for row in rows {
+            assert_eq!(row.as_ref().len(), width);
+            values.extend_from_slice(row.as_ref());
+        }
+        Self { width, values }
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn height(&self) -> usize {
+        self.values.len().checked_div(self.width).unwrap_or(0)
+    }
+
+    pub fn row(&self, index: usize) -> &[T] {
+        &self.values[index * self.width..][..self.width]
+    }
+
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
+        self.values.chunks_exact(self.width)
+    }
+
+    pub fn rows_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
+        self.values.chunks_exact_mut(self.width)
+    }
+
+    /// The rows at `indices`.
+    pub fn select(&self, indices: &[usize]) -> Self {
+        Self::from_rows(self.width, indices.iter().map(|&index| self.row(index)))
+    }
+
+    pub fn transposed(&self) -> Self {
+        let columns = (0..self.width).flat_map(|column| self.rows().map(move |row| row[column]));
+        Self { width: self.height(), values: columns.collect() }
+    }
+
+    /// Whether a matrix that was read from a file has this shape, and no number that could overflow a sum.
+    pub fn is_sound(&self, height: usize, width: usize) -> bool
+    where
+        T: Into<f64>,
+    {
+        let has_shape = self.width == width && height.checked_mul(width) == Some(self.values.len());
+        has_shape && !self.values.is_empty() && self.values.iter().all(|&value| value.into().abs() < LARGEST)
+    }
+}
+
+/// The lower triangle L of a positive definite matrix L Lᵀ.
+pub struct Cholesky(Vec<Vec<f64>>);
+
+impl Cholesky {
+    /// Factors the matrix that has `entry(row, column)` on and below its diagonal, plus `ridge` on it.
+    pub fn new(size: usize, ridge: f64, entry: impl Fn(usize, usize) -> f64) -> Self {
+        let mut factor = Self(Vec::with_capacity(size));
+        for index in 0..size {
+            let mut row = factor.forward((0..index).map(|column| entry(index, column)).collect());
+            // Only rounding can take this below the ridge.
+            row.push((entry(index, index) + ridge - dot(&row, &row)).max(ridge).sqrt());
+            factor.0.push(row);
+        }
+        factor
+    }
+
+    /// Solves L x = `vector`.
+    pub fn forward(&self, mut vector: Vec<f64>) -> Vec<f64> {
+        for (index, row) in self.0.iter().enumerate() {
+            vector[index] = (vector[index] - dot(&row[..index], &vector)) / row[index];
+        }
+        vector
+    }
+
+    /// Solves Lᵀ x = `vector`.
+    pub fn backward(&self, mut vector: Vec<f64>) -> Vec<f64> {
+        for (index, row) in self.0.iter().enumerate().rev() {
+            let solved = vector[index] / row[index];
+            vector[index] = solved;
+            add_scaled(&mut vector[..index], -solved, row);
+        }
+        vector
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_factor_solves_its_system() {
+        let entry = |row: usize, column: usize| 1.0 / (1 + row.abs_diff(column)) as f64;
+        let (factor, wanted) = (Cholesky::new(21, 0.5, entry), (0..21).map(f64::from).collect::<Vec<_>>());
+        let solution = factor.backward(factor.forward(wanted.clone()));
+        for row in 0..21 {
+            let product: f64 = (0..21).map(|column| entry(row, column) * solution[column]).sum();
+            assert!((product + 0.5 * solution[row] - wanted[row]).abs() < 1e-10);
+        }
+    }
+}
