@@ -3,8 +3,9 @@
 use std::fmt::Display;
 use std::io::{Cursor, ErrorKind};
 
+use image::codecs::{bmp::BmpDecoder, gif::GifDecoder, png::PngDecoder, webp::WebPDecoder};
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, Limits};
 
 use super::colour::{self, Layout};
 use super::{Picture, depth, jpeg, orient, tiff, webp};
@@ -88,8 +89,21 @@ pub(super) fn check_size(width: usize, height: usize, bytes_per_pixel: usize) ->
     }
 }
 
+/// `ImageReader` would do this, but would link a second JPEG decoder.
+fn decoder_for(bytes: &[u8], format: ImageFormat) -> image::ImageResult<Box<dyn ImageDecoder + '_>> {
+    let file = Cursor::new(bytes);
+    let mut decoder: Box<dyn ImageDecoder> = match format {
+        ImageFormat::Png => Box::new(PngDecoder::with_limits(file, Limits::default())?),
+        ImageFormat::Gif => Box::new(GifDecoder::new(file)?),
+        ImageFormat::WebP => Box::new(WebPDecoder::new(file)?),
+        _ => Box::new(BmpDecoder::new(file)?),
+    };
+    decoder.set_limits(Limits::default())?;
+    Ok(decoder)
+}
+
 fn read_other(bytes: &[u8], format: ImageFormat) -> Result<Stored> {
-    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(explain)?;
+    let mut decoder = decoder_for(bytes, format).map_err(explain)?;
     let (width, height) = decoder.dimensions();
     let (width, height, kind) = (width as usize, height as usize, decoder.color_type());
     check_size(width, height, kind.bytes_per_pixel().into())?;

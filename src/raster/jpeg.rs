@@ -11,7 +11,8 @@ use super::colour::Layout;
 use super::decode::{Stored, check_size, cut_short, damaged, unsupported};
 use crate::{Error, Result};
 
-type Decoder<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
+/// It owns its bytes as the `tiff` crate's does, so that the two share one copy of the code.
+type Decoder = JpegDecoder<ZCursor<Vec<u8>>>;
 
 const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
 
@@ -19,15 +20,15 @@ const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
 pub fn read(bytes: &[u8], least_pixels: usize) -> Result<Stored> {
     // An interrupted copy can leave the rest of the file as zeros, which would decode.
     let written = &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
-    let decoder = open(written)?;
+    let decoder = open(written.to_vec())?;
     // Some cameras leave out the last marker. With a single scan, the pixels show whether more is missing.
     if decoder.buffers_all_coefficients() == Some(false) && !written.ends_with(&END_OF_IMAGE) {
-        return decode(open(&[written, &END_OF_IMAGE].concat())?, least_pixels);
+        return decode(open([written, &END_OF_IMAGE].concat())?, least_pixels);
     }
     decode(decoder, least_pixels)
 }
 
-fn open(bytes: &[u8]) -> Result<Decoder<'_>> {
+fn open(bytes: Vec<u8>) -> Result<Decoder> {
     let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options.set_strict_mode(false));
     decoder.decode_headers().map_err(explain)?;

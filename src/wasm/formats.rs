@@ -1,6 +1,6 @@
 //! Labels and projects.
 
-use js_sys::Uint8Array;
+use js_sys::{JsString, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::picture::JsPicture;
@@ -18,7 +18,8 @@ pub fn export_labels(dataset: JsValue, options: JsValue) -> Result<JsValue> {
 pub fn import_labels(paths: Vec<String>, contents: Vec<Uint8Array>, images: JsValue) -> Result<JsValue> {
     let contents: Vec<Vec<u8>> = contents.iter().map(Uint8Array::to_vec).collect();
     let files: Vec<_> = paths.iter().zip(&contents).map(|(path, bytes)| LabelFile { path, bytes }).collect();
-    Ok(to_js(&labels::import(&files, &from_js::<Vec<LabelledImage>>(images, "images")?)))
+    let images: Vec<LabelledImage> = from_js(images, "images")?;
+    Ok(to_js(&labels::import_with(&files, &images, |text| JsString::from(text).normalize("NFC").into())))
 }
 
 #[wasm_bindgen]

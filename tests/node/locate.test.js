@@ -133,6 +133,12 @@ test("the package and the command export the same bytes, which import again", as
   }
 });
 
+test("imported labels find a photo whose accent is stored apart", async () => {
+  const photo = { file: "cafe\u0301.jpg", width: 100, height: 50 };
+  const { images } = await importLabels([{ path: "caf\u00e9.txt", data: "0 0.05 0.2 0.1 0.4" }], [photo]);
+  assert.deepEqual(images, [{ ...photo, detections: [{ box: [0, 0, 10, 20], label: "0" }] }]);
+});
+
 test("a script that uses the package exits by itself", () => {
   const script = `import { preview } from "./pkg/index.js";
     console.log((await preview({ width: 2, height: 1, data: new Uint8Array(8) })).width);`;

@@ -1,10 +1,11 @@
 //! COCO, YOLO and VOC files to boxes on known images. Whatever cannot be placed is reported.
 
 use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
 
-use super::matching::{Fit, Index};
+use super::classes::Classes;
+use super::matching::{Compose, Fit, Index};
 use super::names::split_extension;
-use super::yolo::Classes;
 use super::{Annotation, Dataset, LabelledImage, coco, is_label, voc, yolo};
 use crate::{Error, Result, Skipped};
 
@@ -71,7 +72,12 @@ impl Units {
 
 /// Reads label files onto `images`, of which only the paths and sizes matter.
 pub fn import(files: &[LabelFile], images: &[LabelledImage]) -> Imported {
-    let index = Index::new(images.iter().map(|image| image.file.as_str()));
+    import_with(files, images, |text| text.nfc().collect())
+}
+
+/// Lets the wasm use its host's Unicode tables, which are too large to download again.
+pub(crate) fn import_with(files: &[LabelFile], images: &[LabelledImage], compose: Compose) -> Imported {
+    let index = Index::new(images.iter().map(|image| image.file.as_str()), compose);
     let mut imported = Imported::default();
     let sheets = imported.read(files, &index);
     let mut claims: Vec<Vec<(Fit, Sheet)>> = images.iter().map(|_| Vec::new()).collect();

@@ -3,12 +3,13 @@
 
 use std::collections::BTreeMap;
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::names::{relative_path, split_extension};
 
 /// Folders that say what kind of file they hold, not which.
 const KINDS: [&str; 4] = ["images", "labels", "jpegimages", "annotations"];
+
+/// Gives text in Unicode's composed form, NFC. macOS stores an accent apart from its letter.
+pub(crate) type Compose = fn(&str) -> String;
 
 /// A path's folders from the inside out, and its name.
 struct Path {
@@ -17,9 +18,8 @@ struct Path {
 }
 
 impl Path {
-    fn new(file: &str) -> Self {
-        // macOS stores an accent apart from its letter.
-        let path: String = relative_path(file).to_lowercase().nfc().collect();
+    fn new(file: &str, compose: Compose) -> Self {
+        let path = compose(&relative_path(file).to_lowercase());
         let mut parts = path.rsplit('/');
         let name = parts.next().unwrap_or_default().into();
         Self { folders: parts.filter(|part| !KINDS.contains(part)).map(String::from).collect(), name }
@@ -41,11 +41,12 @@ pub(super) struct Index {
     common: usize,
     /// Each image under its name, and under its name less the extension.
     by_name: BTreeMap<String, Vec<usize>>,
+    compose: Compose,
 }
 
 impl Index {
-    pub fn new<'a>(files: impl Iterator<Item = &'a str>) -> Self {
-        let paths: Vec<Path> = files.map(Path::new).collect();
+    pub fn new<'a>(files: impl Iterator<Item = &'a str>, compose: Compose) -> Self {
+        let paths: Vec<Path> = files.map(|file| Path::new(file, compose)).collect();
         let mut by_name: BTreeMap<String, Vec<usize>> = BTreeMap::new();
         for (image, path) in paths.iter().enumerate() {
             by_name.entry(path.name.clone()).or_default().push(image);
@@ -56,12 +57,12 @@ impl Index {
         let outer = |path: &Path| {
             path.folders.iter().rev().zip(paths[0].folders.iter().rev()).take_while(|(a, b)| a == b).count()
         };
-        Self { common: paths.iter().map(outer).min().unwrap_or(0), paths, by_name }
+        Self { common: paths.iter().map(outer).min().unwrap_or(0), paths, by_name, compose }
     }
 
     /// The images that fit a path best, if any has its name.
     pub fn best(&self, file: &str) -> Option<(Fit, Vec<usize>)> {
-        let wanted = Path::new(file);
+        let wanted = Path::new(file, self.compose);
         let candidates = self.by_name.get(&wanted.name).or_else(|| self.by_name.get(wanted.stem()))?;
         let fit = |&image: &usize| {
             let path = &self.paths[image];

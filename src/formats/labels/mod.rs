@@ -14,6 +14,7 @@
 //! ```
 
 mod annotated;
+mod classes;
 mod coco;
 mod crops;
 mod export;
@@ -30,6 +31,8 @@ use serde::{Deserialize, Serialize};
 pub use annotated::annotated;
 pub use crops::crop;
 pub use export::{Content, Entry, ExportOptions, Format};
+#[cfg(target_arch = "wasm32")]
+pub(crate) use import::import_with;
 pub use import::{Imported, LabelFile, import};
 pub use names::relative_path;
 

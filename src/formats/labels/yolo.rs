@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
+use super::classes::Classes;
 use super::import::{Sheet, Units};
 use super::names::{distinct, relative_path, split_extension};
 use super::{Annotation, Content, Dataset, Entry, LabelledImage, rounded};
@@ -55,40 +56,8 @@ fn lines(dataset: &Dataset, image: &LabelledImage) -> String {
     image.detections.iter().map(line).collect()
 }
 
-/// What `data.yaml` or a class list says about the label files near it.
-#[derive(Default)]
-pub(super) struct Classes {
-    pub names: Vec<String>,
-    /// Whether keypoints follow each box. Without this, a long line is an outline.
-    poses: bool,
-}
-
-impl Classes {
-    /// Reads one name a line.
-    pub fn from_list(bytes: &[u8]) -> Result<Self> {
-        let names = rows(text(bytes)?).map(|(_, name)| name.into()).collect();
-        Ok(Self { names, poses: false })
-    }
-
-    /// Reads `names`, as a list or as a map from ids.
-    pub fn from_yaml(bytes: &[u8]) -> Result<Self> {
-        let refuse = |why: String| Error::InvalidInput(format!("not a YOLO data.yaml: {why}"));
-        let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-        let file: Value = serde_saphyr::from_str_with_options(text(bytes)?, options)
-            .map_err(|cause| refuse(cause.to_string()))?;
-        let names: Option<Vec<&Value>> = match &file["names"] {
-            Value::Array(names) => Some(names.iter().collect()),
-            Value::Object(names) => (0..names.len()).map(|id| names.get(&id.to_string())).collect(),
-            _ => None,
-        };
-        let names = names.ok_or_else(|| refuse("it has no `names` that are numbered from 0".into()))?;
-        let spelt = |name: &Value| name.as_str().map_or_else(|| name.to_string(), String::from);
-        Ok(Self { names: names.into_iter().map(spelt).collect(), poses: file.get("kpt_shape").is_some() })
-    }
-}
-
 /// The lines that hold anything, with their numbers.
-fn rows(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(super) fn rows(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let lines = text.lines().flat_map(|line| line.split('\r'));
     (1..).zip(lines.map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
