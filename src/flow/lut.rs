@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::hint::select_unpredictable;
 
 use super::check_range;
+use super::deband::{Deband, dither};
 use crate::kernels::lanes::{larger, nearest, smaller};
 use crate::{Picture, Result};
 
@@ -72,20 +73,17 @@ impl Lut {
         [sum[0], sum[1], sum[2]]
     }
 
-    /// Recolours every pixel and keeps its alpha.
-    ///
-    /// An 8-bit value stands for anything within half a level, so it is first moved about in that range. Where the
-    /// table stretches a gradient, that fills the gaps that would show as bands; where it changes nothing, it rounds away.
-    pub fn apply(&self, mut picture: Picture) -> Picture {
-        for y in 0..picture.height() {
-            for (x, pixel) in picture.pixels.row_mut(y).iter_mut().enumerate() {
-                let offset = dither(x as u32, y as u32);
-                let mapped =
-                    self.map([0, 1, 2].map(|axis| (f32::from(pixel[axis]) + offset) * (1.0 / 255.0)));
-                (0..3).for_each(|axis| pixel[axis] = nearest(mapped[axis] * 255.0).clamp(0, 255) as u8);
+    /// Recolours every pixel, without the bands that a plain look-up would leave in gradients. Alpha is kept.
+    pub fn apply(&self, picture: &Picture) -> Picture {
+        let deband = Deband::new(&picture.pixels);
+        Picture::from_fn(picture.width(), picture.height(), |x, y| {
+            let (mut pixel, offset) = (picture.pixel(x, y), dither(x, y));
+            let smooth = deband.at(x, y).map(|level| (level + offset) * (1.0 / 255.0));
+            for (level, (old, new)) in pixel.iter_mut().zip(smooth.into_iter().zip(self.map(smooth))) {
+                *level = nearest(f32::from(*level) + offset + 255.0 * (new - old)).clamp(0, 255) as u8;
             }
-        }
-        picture
+            pixel
+        })
     }
 
     /// The table as a `.cube` file, which photo and video editors read.
@@ -98,10 +96,4 @@ impl Lut {
         }
         text
     }
-}
-
-/// Just within ±½, and evenly spread over any small patch: Roberts's R2 sequence, in fixed point.
-fn dither(x: u32, y: u32) -> f32 {
-    let phase = x.wrapping_mul(3_242_174_889).wrapping_add(y.wrapping_mul(2_447_445_414));
-    phase as i32 as f32 * (0.49 / i32::MAX as f32)
 }

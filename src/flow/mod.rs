@@ -4,6 +4,7 @@ mod channel_flow;
 mod colour_names;
 mod compare;
 mod descriptor;
+mod deband;
 pub mod figures;
 pub mod half_discs;
 mod joint;

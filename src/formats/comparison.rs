@@ -53,8 +53,8 @@ impl Export {
 /// The recoloured picture as `png` or `jpeg`, or the table itself as `cube`, for which `picture` is not called.
 pub fn recoloured(lut: &Lut, picture: impl FnOnce() -> Result<Picture>, format: &str) -> Result<Vec<u8>> {
     match format.to_lowercase().as_str() {
-        "png" => Ok(lut.apply(picture()?).to_png()),
-        "jpg" | "jpeg" => lut.apply(picture()?).to_jpeg(JPEG_QUALITY),
+        "png" => Ok(lut.apply(&picture()?).to_png()),
+        "jpg" | "jpeg" => lut.apply(&picture()?).to_jpeg(JPEG_QUALITY),
         "cube" => Ok(lut.to_cube().into()),
         _ => refuse("a recolouring is", "png, jpeg or cube", format),
     }

@@ -148,9 +148,9 @@ fn recolouring_removes_nine_tenths_of_the_colour_distance() {
     let distance =
         |picture: &Picture| JointFlow::new(&whole(picture), &rocket, Space::Lab, 3000).unwrap().distance;
     let lut = Lut::between(&whole(&cat), &rocket);
-    assert!(distance(&lut.apply(cat.clone())) < 0.1 * distance(&cat));
-    assert!(lut.weakened(0.0).unwrap().apply(cat.clone()) == cat);
-    assert!(Lut::between(&whole(&cat), &whole(&cat)).apply(cat.clone()) == cat);
+    assert!(distance(&lut.apply(&cat)) < 0.1 * distance(&cat));
+    assert!(lut.weakened(0.0).unwrap().apply(&cat) == cat);
+    assert!(Lut::between(&whole(&cat), &whole(&cat)).apply(&cat) == cat);
 }
 
 #[test]
@@ -159,7 +159,7 @@ fn a_stretched_gradient_has_no_bands() {
         Picture::from_fn(512, 32, |x, _| flat(1, 1, (first + x * levels / 512) as u8).pixel(0, 0))
     };
     let narrow = ramp(100, 48);
-    let stretched = Lut::between(&whole(&narrow), &whole(&ramp(30, 192))).apply(narrow);
+    let stretched = Lut::between(&whole(&narrow), &whole(&ramp(30, 192))).apply(&narrow);
     let greens: std::collections::BTreeSet<u8> = stretched.rgba().chunks(4).map(|pixel| pixel[1]).collect();
     let span = greens.last().unwrap() - greens.first().unwrap();
     assert!(span > 150 && greens.len() > usize::from(span) * 9 / 10, "{} levels over {span}", greens.len());
