@@ -1,6 +1,6 @@
 // Times a call of the npm package as its users make it, in Node and in Chromium.
 // Usage: node package.js transport PROBLEM.json | node package.js compare A B
-// It prints, for each place, the best time in seconds and the result's cost or distance, and Node's peak memory.
+// It prints, for each place, the best time in seconds and the result's cost or distance, and Node's memory.
 
 import { symlinkSync } from "node:fs";
 import { readFile } from "node:fs/promises";
@@ -31,7 +31,8 @@ const node = await measure(
   { entry: pathToFileURL(inRepository("pkg/index.js")).href, call, files },
   readFile,
 );
-const megabytes = process.resourceUsage().maxRSS / 1000;
+// Wasm memory never shrinks, so this is near the peak.
+const megabytes = process.memoryUsage.rss() / 1e6;
 
 const root = folder({ "index.html": "" });
 symlinkSync(inRepository("pkg"), join(root, "pkg"));

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from . import timed
+
 T = TypeVar("T")
 COMMAND = "target/release/likeness"
 # A child's peak memory starts from its parent's, so a small fresh parent reports it.
@@ -28,12 +30,7 @@ def command(*words: object) -> tuple[float, Any]:
 
 def peer(work: Callable[[], T], repeats: int) -> tuple[float, T]:
     """A peer's best processor time, so that a busy machine cannot count against it, and its result."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.thread_time()
-        result = work()
-        seconds.append(time.thread_time() - start)
-    return min(seconds), result
+    return timed(work, repeats, time.thread_time)
 
 
 def peak_megabytes(*words: object) -> float:

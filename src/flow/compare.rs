@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     ChannelFlow, DEFAULT_BINS, DEFAULT_JOINT_BINS, JointFlow, Profile, Space, Subject, Tiles, summary,
 };
+use crate::transport::Metric;
 use crate::{Rect, Result};
 
 /// How to compare.
@@ -15,6 +16,8 @@ pub struct CompareOptions {
     pub bins: usize,
     /// Also solve the flow between joint histograms over these channels.
     pub joint: Option<Space>,
+    /// What a move between joint histograms costs.
+    pub joint_metric: Metric,
     /// The most bins in a joint histogram, from 32 to 20,000.
     pub joint_bins: usize,
     /// Also compare tile by tile, with this many, from 1 to 64, along the longer side.
@@ -23,7 +26,13 @@ pub struct CompareOptions {
 
 impl Default for CompareOptions {
     fn default() -> Self {
-        Self { bins: DEFAULT_BINS, joint: None, joint_bins: DEFAULT_JOINT_BINS, tiles: None }
+        Self {
+            bins: DEFAULT_BINS,
+            joint: None,
+            joint_metric: Metric::SqEuclidean,
+            joint_bins: DEFAULT_JOINT_BINS,
+            tiles: None,
+        }
     }
 }
 
@@ -80,6 +89,9 @@ pub fn compare(a: &Subject, b: &Subject, options: &CompareOptions) -> Result<Com
         summary: summary::describe(&channels, distance),
         channels,
         tiles: options.tiles.map(|along| Tiles::new(a, b, along, options.bins)).transpose()?,
-        joint: options.joint.map(|space| JointFlow::new(a, b, space, options.joint_bins)).transpose()?,
+        joint: options
+            .joint
+            .map(|space| JointFlow::new(a, b, space, options.joint_metric, options.joint_bins))
+            .transpose()?,
     })
 }

@@ -1,7 +1,8 @@
 //! DFlow and DField between joint histograms, where a move has a direction in colour space.
 //!
-//! Moves are charged their squared distance, under which the plan is all but unique and bins that are near each
-//! other move alike.
+//! By default moves are charged their squared distance, under which bins that are near each other move alike. That
+//! explains a change of light well, but passes a local edit along a chain: orange becomes grey, and grey blue. Under
+//! plain distance the colours that both images have stay put, and orange becomes blue.
 
 use std::ops::RangeInclusive;
 
@@ -23,7 +24,9 @@ pub const JOINT_BINS: RangeInclusive<usize> = 32..=20_000;
 pub struct JointFlow {
     /// The channels that the histograms span.
     pub space: Space,
-    /// The root of the mean squared move, in units of Lab.
+    /// What a move was charged.
+    pub metric: Metric,
+    /// In units of Lab: the root of the mean squared move, or under plain distance the mean move.
     pub distance: f64,
     /// A's occupied bins.
     pub a: JointHistogram,
@@ -39,20 +42,13 @@ pub struct JointFlow {
 
 impl JointFlow {
     /// Solves the flow between histograms of at most `bins` bins each, from 32 to 20,000.
-    pub fn new(a: &Subject, b: &Subject, space: Space, bins: usize) -> Result<Self> {
+    pub fn new(a: &Subject, b: &Subject, space: Space, metric: Metric, bins: usize) -> Result<Self> {
         check_range("joint bins", bins, JOINT_BINS)?;
         let [a, b] = [a, b].map(|subject| JointHistogram::of(&subject.channels, space, bins));
-        let Solution { cost, plan, field, .. } = transport(a.points.clone(), &a.mass, &b);
+        let Solution { cost, plan, field, .. } = transport(a.points.clone(), &a.mass, &b, metric);
+        let distance = if metric == Metric::SqEuclidean { cost.sqrt() } else { cost };
         let swatches = swatches(&a, &b, &plan);
-        Ok(Self {
-            space,
-            distance: cost.sqrt(),
-            a,
-            b,
-            flow: plan,
-            field: field.unwrap_or_default(),
-            swatches,
-        })
+        Ok(Self { space, metric, distance, a, b, flow: plan, field: field.unwrap_or_default(), swatches })
     }
 
     /// The mean of `value` over the mass of each bin of A, and of B.
@@ -68,8 +64,13 @@ impl JointFlow {
 }
 
 /// The cheapest way to move some weighted points onto a histogram.
-pub(super) fn transport(points: Vec<Vec<f64>>, mass: &[f64], onto: &JointHistogram) -> Solution {
+pub(super) fn transport(
+    points: Vec<Vec<f64>>,
+    mass: &[f64],
+    onto: &JointHistogram,
+    metric: Metric,
+) -> Solution {
     let source = Distribution { points, mass: mass.to_vec() };
     let target = Distribution { points: onto.points.clone(), mass: onto.mass.clone() };
-    solve(&Problem { source, target, cost: Cost::Metric(Metric::SqEuclidean) }).expect("histograms are valid")
+    solve(&Problem { source, target, cost: Cost::Metric(metric) }).expect("histograms are valid")
 }

@@ -3,8 +3,8 @@
 mod channel_flow;
 mod colour_names;
 mod compare;
-mod descriptor;
 mod deband;
+mod descriptor;
 pub mod figures;
 pub mod half_discs;
 mod joint;
@@ -36,7 +36,11 @@ pub use crate::features::channels::Channel;
 pub use crate::features::joint::{JointHistogram, Space};
 use crate::{Error, Result};
 
-pub(crate) fn check_range<T: PartialOrd + Display>(option: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
+pub(crate) fn check_range<T: PartialOrd + Display>(
+    option: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<()> {
     let refusal = || format!("{option} must be from {} to {}, not {value}", range.start(), range.end());
     if range.contains(&value) { Ok(()) } else { Err(Error::InvalidInput(refusal())) }
 }

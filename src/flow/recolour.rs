@@ -10,6 +10,7 @@ use super::joint::transport;
 use super::lut::{Lut, NODES, SIDE, STRIDES, corners, node_colour};
 use crate::features::joint::{JointHistogram, Space};
 use crate::features::lab;
+use crate::transport::Metric;
 
 const BINS: usize = 3000;
 /// How often the flow is solved, and how often the table is fitted to each.
@@ -37,8 +38,8 @@ impl Lut {
     /// Where the flow from their present places takes the colours.
     fn goals(&self, colours: &[[f32; 3]], mass: &[f64], onto: &JointHistogram) -> Vec<[f32; 3]> {
         let now: Vec<[f32; 3]> = colours.iter().map(|&colour| lab::from_srgb(self.map(colour))).collect();
-        let field =
-            transport(now.iter().map(|colour| colour.map(f64::from).into()).collect(), mass, onto).field;
+        let points = now.iter().map(|colour| colour.map(f64::from).into()).collect();
+        let field = transport(points, mass, onto, Metric::SqEuclidean).field;
         let moved = now.iter().zip(field.unwrap_or_default()).zip(mass);
         moved
             .map(|((now, field), mass)| {

@@ -1,5 +1,7 @@
 //! What a transport problem is, and what makes one valid.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Error, Result};
 
 /// The most bins on a side, and the most on a line, where the work is only a sort.
@@ -10,7 +12,9 @@ const MAX_DIMENSION: usize = 4096;
 const MAX_COORDINATE: f64 = 1e100;
 
 /// The cost of moving a unit of mass between two points.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum), value(rename_all = "lower"))]
+#[serde(rename_all = "lowercase")]
 pub enum Metric {
     /// Their distance. The optimum is the earth mover's distance.
     Euclidean,

@@ -15,10 +15,13 @@ test("a comparison equals the command's to the last digit", async () => {
   assert.deepEqual(await likeness.compare(cat, coffee, { bins: undefined }), command("compare", ...pair));
   const mask = paint(60, 40, (x) => (x < 20 ? [255, 255, 255] : [0, 0, 0]));
   const maskPath = join(folder({ "mask.png": png(mask) }), "mask.png");
-  const flags = "--bins 20 --box-a 10,20,300,200 --joint lab-texture --joint-bins 400 --tiles 5".split(" ");
+  const flags =
+    "--bins 20 --box-a 10,20,300,200 --joint lab-texture --joint-bins 400 --joint-metric euclidean --tiles 5".split(
+      " ",
+    );
   const options = { bins: 20, boxA: [10, 20, 300, 200], joint: "lab-texture", jointBins: 400, tiles: 5 };
   assert.deepEqual(
-    await likeness.compare(cat, coffee, { ...options, maskB: mask }),
+    await likeness.compare(cat, coffee, { ...options, jointMetric: "euclidean", maskB: mask }),
     command("compare", ...pair, ...flags, "--mask-b", maskPath),
   );
 });

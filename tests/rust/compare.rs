@@ -3,11 +3,16 @@
 use likeness::flow::maps::{HeatMaps, spotlights};
 use likeness::flow::{CompareOptions, Comparison, JointFlow, Lut, Selection, Space, Subject, compare};
 use likeness::formats::comparison::Export;
-use likeness::transport::{Cost, Distribution, Problem, solve};
+use likeness::transport::{Cost, Distribution, Metric, Problem, solve};
 use likeness::{Error, Picture, Rect};
 
-const EVERYTHING: CompareOptions =
-    CompareOptions { bins: 32, joint: Some(Space::LabTexture), joint_bins: 300, tiles: Some(4) };
+const EVERYTHING: CompareOptions = CompareOptions {
+    bins: 32,
+    joint: Some(Space::LabTexture),
+    joint_metric: Metric::SqEuclidean,
+    joint_bins: 300,
+    tiles: Some(4),
+};
 
 fn sample(name: &str) -> Picture {
     let path = format!("{}/www/public/samples/{name}.jpg", env!("CARGO_MANIFEST_DIR"));
@@ -143,10 +148,18 @@ fn swatches_heat_and_tiles_point_at_what_changed() {
 }
 
 #[test]
+fn under_plain_distance_an_edit_moves_only_the_edited_colours() {
+    let [a, b] = ["astronaut", "retouched"].map(|name| whole(&sample(name)));
+    let largest = &JointFlow::new(&a, &b, Space::Lab, Metric::Euclidean, 1000).unwrap().swatches[0];
+    assert!(largest.from[0] / 2 > largest.from[2] && largest.text.ends_with("blue"), "{}", largest.text);
+}
+
+#[test]
 fn recolouring_removes_nine_tenths_of_the_colour_distance() {
     let (cat, rocket) = (sample("cat"), whole(&sample("rocket")));
-    let distance =
-        |picture: &Picture| JointFlow::new(&whole(picture), &rocket, Space::Lab, 3000).unwrap().distance;
+    let distance = |picture: &Picture| {
+        JointFlow::new(&whole(picture), &rocket, Space::Lab, Metric::SqEuclidean, 3000).unwrap().distance
+    };
     let lut = Lut::between(&whole(&cat), &rocket);
     assert!(distance(&lut.apply(&cat)) < 0.1 * distance(&cat));
     assert!(lut.weakened(0.0).unwrap().apply(&cat) == cat);

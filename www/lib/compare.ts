@@ -2,7 +2,7 @@ import { demand } from "./error.ts";
 import { sendable } from "./images.ts";
 import { run } from "./pool.ts";
 import type { Side, Sides } from "./tasks/compare.ts";
-import type { Move } from "./transport.ts";
+import type { Metric, Move } from "./transport.ts";
 import type { Box, Cancellable, ImageInput } from "./types.ts";
 
 /** Which pixels count. A mask marks those to ignore: white on black, or paint on transparency. */
@@ -21,6 +21,8 @@ export interface Settings {
   bins?: number;
   /** Also solve the flow between joint histograms over these channels. */
   joint?: Space;
+  /** What a joint move costs. The default is `sqeuclidean`; under `euclidean`, shared colours stay put. */
+  jointMetric?: Metric;
   /** The most bins in a joint histogram, from 32 to 20,000. The default is 1000. */
   jointBins?: number;
   /** Also compare tile by tile, with this many, from 1 to 64, along the longer side. */
@@ -59,7 +61,8 @@ export interface Swatch {
 
 export interface JointFlow {
   space: Space;
-  /** The root of the mean squared move, in units of Lab. */
+  metric: Metric;
+  /** In units of Lab: the root of the mean squared move, or under `euclidean` the mean move. */
   distance: number;
   a: { points: number[][]; mass: number[] };
   b: { points: number[][]; mass: number[] };
@@ -142,9 +145,9 @@ const sides = (a: ImageInput, b: ImageInput, options?: Selection): Promise<Sides
   Promise.all([side("A", a, options?.boxA, options?.maskA), side("B", b, options?.boxB, options?.maskB)]);
 
 function settings(options?: Settings): Settings {
-  const { bins, joint, jointBins, tiles } = options ?? {};
+  const { bins, joint, jointMetric, jointBins, tiles } = options ?? {};
   return Object.fromEntries(
-    Object.entries({ bins, joint, jointBins, tiles }).filter(([, value]) => value != null),
+    Object.entries({ bins, joint, jointMetric, jointBins, tiles }).filter(([, value]) => value != null),
   );
 }
 

@@ -9,6 +9,8 @@ const MAX_NUMBERS = 100_000_000;
 /** Mass sent from one bin to another, as a share of the whole. */
 export type Move = [from: number, to: number, mass: number];
 
+export type Metric = "euclidean" | "sqeuclidean";
+
 export interface Distribution {
   /** Where each bin is: its coordinates, or one number on a line. Not needed with a cost matrix. */
   points?: ArrayLike<ArrayLike<number> | number>;
@@ -20,7 +22,7 @@ export interface TransportProblem {
   source: Distribution;
   target: Distribution;
   /** The cost of a move between points. The default is `sqeuclidean`. */
-  metric?: "euclidean" | "sqeuclidean";
+  metric?: Metric;
   /** Instead of points: a row for each source bin. `Infinity` or `null` forbids a move. */
   cost?: ArrayLike<ArrayLike<number | null>>;
 }

@@ -14,11 +14,16 @@ import "./compare.css";
 
 const SAMPLES = [
   { title: "Colour", note: "A cat against a cup of coffee", images: ["cat.jpg", "coffee.jpg"] },
-  { title: "An edit", note: "What was retouched, and where", images: ["astronaut.jpg", "retouched.jpg"] },
+  {
+    title: "An edit",
+    note: "What was retouched, and where",
+    images: ["astronaut.jpg", "retouched.jpg"],
+    settings: { jointMetric: "euclidean" as const },
+  },
   {
     title: "Many images",
     note: "Rank them by likeness to the first",
-    images: ["scene-1", "scene-2", "scene-3", "scene-5", "scene-8", "scene-11", "grass", "coffee"].map(
+    images: ["scene-1", "scene-3", "scene-2", "scene-5", "scene-8", "scene-11", "grass", "coffee"].map(
       (name) => `${name}.jpg`,
     ),
   },
@@ -90,12 +95,15 @@ function Start() {
         </>
       }
     >
-      {SAMPLES.map(({ images, ...words }) => (
+      {SAMPLES.map(({ images, settings = {}, ...words }) => (
         <SampleButton
           key={words.title}
           {...words}
           images={images.slice(0, 3)}
-          onClick={async () => receive(await Promise.all(images.map(sample)))}
+          onClick={async () => {
+            await change(settings);
+            await receive(await Promise.all(images.map(sample)));
+          }}
         />
       ))}
     </Welcome>

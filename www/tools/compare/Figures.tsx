@@ -17,7 +17,7 @@ export const Svg = ({ markup }: { markup: string }) => (
   <div class="plot" dangerouslySetInnerHTML={{ __html: markup }} />
 );
 
-type Name = "bins" | "joint" | "tiles";
+type Name = "bins" | "joint" | "jointMetric" | "tiles";
 
 /** A menu for one of the comparison's settings. */
 export function Setting({ name, ...menu }: { name: Name; label: string; options: [Scene[Name], string][] }) {
@@ -48,7 +48,7 @@ export function ColourPlane({ plane, comparison }: Illustration) {
       </div>
       {plane && <Svg markup={plane} />}
       <p class="muted">
-        A typical pixel moves {comparison.joint?.distance.toFixed(1)} units of Lab. About 2 is just
+        The joint distance is {comparison.joint?.distance.toFixed(1)} units of Lab. About 2 is just
         noticeable.
       </p>
     </section>

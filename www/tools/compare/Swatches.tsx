@@ -1,5 +1,6 @@
 import type { Swatch } from "likeness";
 import { Icon } from "../../ui/Icon.tsx";
+import { Setting } from "./Figures.tsx";
 import { pointedAt } from "./state.ts";
 
 const point = (index?: number) => () => {
@@ -8,10 +9,20 @@ const point = (index?: number) => () => {
 
 /** The largest flows. Pointing at one, or giving it the focus, lights up its pixels. */
 export function Swatches({ swatches }: { swatches: Swatch[] }) {
-  if (swatches.length === 0) return null;
   return (
     <section class="stack">
-      <h2 class="eyebrow">The largest flows · point at one to see its pixels</h2>
+      <div class="row card-head">
+        <h2 class="eyebrow">The largest flows · point at one</h2>
+        <Setting
+          name="jointMetric"
+          label="How colours move"
+          options={[
+            ["sqeuclidean", "All colours shift together"],
+            ["euclidean", "Shared colours stay put"],
+          ]}
+        />
+      </div>
+      {swatches.length === 0 && <p class="muted">No colour moved noticeably.</p>}
       <div class="swatches">
         {swatches.map(({ share, from, to, text }, index) => (
           <button

@@ -7,6 +7,7 @@ import {
   type Illustration,
   type ImageInput,
   illustrate,
+  type Metric,
   type Space,
 } from "likeness";
 import { isImage } from "../../ui/files.ts";
@@ -29,12 +30,13 @@ export interface Scene {
   b?: Side;
   bins: number;
   joint: Space;
+  jointMetric: Metric;
   tiles: number;
 }
 
 export type Pair = Scene & Record<Letter, Side>;
 
-const EMPTY: Scene = { bins: 32, joint: "lab", tiles: 16 };
+const EMPTY: Scene = { bins: 32, joint: "lab", jointMetric: "sqeuclidean", tiles: 16 };
 
 export const scene = signal(EMPTY);
 export const shown = signal<Illustration & { pair: Pair }>();
@@ -46,8 +48,8 @@ export const pointedAt = signal<number>();
 let settled = EMPTY;
 let running = new AbortController();
 
-export function optionsOf({ a, b, bins, joint, tiles }: Pair): CompareOptions {
-  return { boxA: a.box, boxB: b.box, maskA: a.mask, maskB: b.mask, bins, joint, tiles };
+export function optionsOf({ a, b, bins, joint, jointMetric, tiles }: Pair): CompareOptions {
+  return { boxA: a.box, boxB: b.box, maskA: a.mask, maskB: b.mask, bins, joint, jointMetric, tiles };
 }
 
 /** Shows a change at once, and takes it back if it cannot be compared. */
@@ -76,7 +78,7 @@ export const changeSide = (letter: Letter, changes: Partial<Side>) =>
 
 export function startOver(): void {
   many.value = [];
-  change({ a: undefined, b: undefined });
+  change({ ...EMPTY, a: undefined, b: undefined });
 }
 
 /** The first `wanted` files that open. Each one that does not is reported. */

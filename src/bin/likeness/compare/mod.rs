@@ -11,6 +11,7 @@ use anyhow::Result;
 use clap::builder::RangedU64ValueParser;
 use likeness::flow::{self, CompareOptions, Comparison, Space, Swatch, Tiles, compare};
 use likeness::formats::comparison::Export;
+use likeness::transport::Metric;
 
 use self::pair::Pair;
 use crate::output::{Output, write_atomically};
@@ -34,6 +35,9 @@ pub struct Arguments {
     /// Also solve the flow between joint histograms
     #[arg(long, value_name = "SPACE", num_args = 0..=1, default_missing_value = "lab")]
     joint: Option<Space>,
+    /// What a joint move costs; under euclidean, colours that both images have stay put
+    #[arg(long, value_name = "METRIC", default_value = "sqeuclidean")]
+    joint_metric: Metric,
     /// The most bins in a joint histogram
     #[arg(long, value_name = "N", default_value_t = flow::DEFAULT_JOINT_BINS, value_parser = within(flow::JOINT_BINS))]
     joint_bins: usize,
@@ -80,10 +84,10 @@ fn extension(path: &Path) -> &str {
 }
 
 pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
-    let Arguments { pair, measure, joint, joint_bins, tiles, export, out } = arguments;
+    let Arguments { pair, measure, joint, joint_metric, joint_bins, tiles, export, out } = arguments;
     out.iter().try_for_each(|out| pair.ensure_not_overwritten_by(out))?;
     let [a, b] = pair.open()?;
-    let options = CompareOptions { bins: measure.bins, joint, joint_bins, tiles };
+    let options = CompareOptions { bins: measure.bins, joint, joint_metric, joint_bins, tiles };
     if let Some((export, out)) = export.zip(out) {
         write_atomically(&out, &export.write(&a, &b, &options, extension(&out))?)?;
     }
