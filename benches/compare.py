@@ -13,7 +13,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 import numpy as np
 import ot
 from PIL import Image, ImageOps
-from probe import shells
+from probe import shells, timed
 from scipy.ndimage import uniform_filter
 from skimage.color import rgb2lab
 from skimage.filters.rank import entropy
@@ -45,7 +45,7 @@ def peer(files: list[bytes]) -> float:
 paths = list(map(Path, sys.argv[1:]))
 for pair in zip(paths[::2], paths[1::2]):
     files = [path.read_bytes() for path in pair]
-    seconds, distance = shells.peer(lambda: peer(files), 10)
+    seconds, distance = timed(lambda: peer(files), 10)
     ours, result = min((shells.command("compare", *pair) for _ in range(20)), key=lambda run: run[0])
     size = f"{result['a']['width']} x {result['a']['height']}"
     print(f"{pair[0].name} and {pair[1].name}, {size}: distance {result['distance']:.4f}, the peer's {distance:.4f}")

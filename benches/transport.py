@@ -20,7 +20,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 import numpy as np
 import ot
 from PIL import Image
-from probe import shells
+from probe import shells, timed
 from skimage.color import rgb2lab
 
 # POT needs about 40 bytes for each pair of bins.
@@ -63,7 +63,7 @@ def pot(problem: Any) -> tuple[float, float]:
         costs = given if given.size else ot.dist(x, y, problem["metric"])
         return ot.emd(p / p.sum(), q / q.sum(), costs, numItermax=10**9), costs
 
-    seconds, (plan, costs) = shells.peer(solve, 2 if len(p) * len(q) > 2e6 else 8)
+    seconds, (plan, costs) = timed(solve, 2 if len(p) * len(q) > 2e6 else 8)
     return seconds, float((plan * costs).sum())
 
 

@@ -50,7 +50,7 @@ def both(job: str, *files: Path) -> tuple[Run, Run]:
     return runs
 
 
-def timed(work: Callable[[], T], repeats: int = 10, clock: Callable[[], float] = time.perf_counter) -> tuple[float, T]:
+def timed(work: Callable[[], T], repeats: int = 10) -> tuple[float, T]:
     seconds = []
     for _ in range(repeats):
         start = time.process_time()

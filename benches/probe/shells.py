@@ -4,14 +4,9 @@ import json
 import resource
 import subprocess
 import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from . import timed
-
-T = TypeVar("T")
 COMMAND = "target/release/likeness"
 # A child's peak memory starts from its parent's, so a small fresh parent reports it.
 PEAK = (
@@ -26,11 +21,6 @@ def command(*words: object) -> tuple[float, Any]:
     start = spent()
     output = subprocess.check_output([COMMAND, *map(str, words), "--json", "--threads", "1"])
     return spent() - start, json.loads(output)
-
-
-def peer(work: Callable[[], T], repeats: int) -> tuple[float, T]:
-    """A peer's best processor time, so that a busy machine cannot count against it, and its result."""
-    return timed(work, repeats, time.thread_time)
 
 
 def peak_megabytes(*words: object) -> float:
