@@ -3,8 +3,11 @@
 //! Usage: `probe JOB FILE...`. It writes the best CPU time in seconds, the peak memory and the result, all as `f64`s.
 
 use likeness::assignment::Costs;
+use likeness::features::channels::{Channel, Channels};
 use likeness::features::patches::Network;
 use likeness::features::sift::{Sift, SiftOptions};
+use likeness::flow::Descriptor;
+use likeness::flow::half_discs::{DEFAULT_RADIUS, disc_centres, half_discs};
 use likeness::locate::superfeatures::{Model, Switches};
 use likeness::{Picture, Result};
 #[cfg(target_arch = "wasm32")]
@@ -31,6 +34,7 @@ impl Job {
             })),
             "sift" => job(sift(Picture::decode(&image)?)),
             "patches" => job(patches(Picture::decode(&image)?, Network::from_bytes(second)?)),
+            "half-discs" => Ok(disc_fields(Channels::of(&Picture::decode(&image)?))),
             "assignment" => assignment(&Picture::decode(&image)?, &Picture::decode(second)?),
             _ => Err(likeness::Error::InvalidInput(format!("there is no job {name}"))),
         }
@@ -63,6 +67,26 @@ fn patches(picture: Picture, network: Network) -> Box<dyn Fn() -> Vec<f64>> {
     Box::new(move || {
         network.patches(&picture).tokens.as_flattened().iter().map(|&value| value.into()).collect()
     })
+}
+
+/// The preamble is the number of discs, the image's size, each disc's centre and normal, and the channels scaled
+/// to 0..1. The result is each disc's DField.
+fn disc_fields(channels: Channels) -> Job {
+    let centres = disc_centres(&channels, DEFAULT_RADIUS);
+    let mut preamble =
+        [centres.len(), channels.alpha.height, channels.alpha.width].map(|count| count as f32).to_vec();
+    preamble.extend(centres.iter().flat_map(|at| [at.x as f32, at.y as f32, at.normal.x, at.normal.y]));
+    for channel in Channel::ALL {
+        preamble.extend(channels[channel].values.iter().map(|&value| channel.position(value)));
+    }
+    let work = move || {
+        let mut fields = Vec::new();
+        for disc in half_discs(&channels, &centres, DEFAULT_RADIUS) {
+            disc.append(Descriptor::Dfield, &mut fields);
+        }
+        fields.into_iter().map(f64::from).collect()
+    };
+    Job { work: Box::new(work), preamble: preamble.into_iter().map(f64::from).collect() }
 }
 
 /// The preamble is the number of rounds, rows and columns, and the matrices. The result is each row's column, or -1.

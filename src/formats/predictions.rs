@@ -2,10 +2,14 @@
 
 use csv::{ReaderBuilder, StringRecord, Trim};
 
+use super::labels::names::{distinct, safe_name, split_extension};
 use super::spreadsheet::{as_text, to_csv};
 use super::text;
 use crate::classify::Verdict;
 use crate::{Error, Result};
+
+/// The name of an image, or of a pair's two, and what a model said of it.
+pub type Answer = (Vec<String>, Verdict);
 
 /// The file names in the columns `a` and `b` of a table. Other columns, and rows above the header, are ignored.
 pub fn read_pairs(bytes: &[u8]) -> Result<Vec<[String; 2]>> {
@@ -53,8 +57,19 @@ fn pair_columns(row: &StringRecord) -> Option<[usize; 2]> {
     Some([only("a")?, only("b")?])
 }
 
-/// A row for each answer, after the name of its image, or of its pair's two.
-pub fn predictions_csv(answers: &[(Vec<String>, Verdict)]) -> String {
+/// For each image, a path in the folder of its class, which is under `unsure` if the answer is. No two are alike.
+pub fn sorted_paths(answers: &[Answer]) -> Vec<String> {
+    let path = |(names, Verdict { label, unsure, .. }): &Answer| {
+        let name = names.first().and_then(|file| file.rsplit(['/', '\\']).next()).unwrap_or_default();
+        format!("{}{}/{}", if *unsure { "unsure/" } else { "" }, safe_name(label), safe_name(name))
+    };
+    let paths: Vec<String> = answers.iter().map(path).collect();
+    let stems = distinct(paths.iter().map(|path| split_extension(path).0.into()));
+    stems.into_iter().zip(&paths).map(|(stem, path)| stem + split_extension(path).1).collect()
+}
+
+/// A row for each answer.
+pub fn predictions_csv(answers: &[Answer]) -> String {
     let of_pairs = answers.first().is_some_and(|(names, _)| names.len() == 2);
     let subjects: &[&str] = if of_pairs { &["a", "b"] } else { &["file"] };
     let rows = answers.iter().map(|(names, Verdict { label, score, unsure })| {
@@ -95,6 +110,19 @@ mod tests {
         ] {
             assert!(read_pairs(table.as_bytes()).unwrap_err().to_string().contains(fault), "{table}");
         }
+    }
+
+    #[test]
+    fn sorted_paths_are_distinct_and_stay_inside() {
+        let answer = |file: &str, label: &str, unsure| {
+            (vec![file.into()], Verdict { label: label.into(), score: 0.5, unsure })
+        };
+        let answers = [
+            answer("a/1.jpg", "cat", false),
+            answer("b/1.jpg", "cat", false),
+            answer("/1.jpg", "../x", true),
+        ];
+        assert_eq!(sorted_paths(&answers), ["cat/1.jpg", "cat/1~2.jpg", "unsure/.._x/1.jpg"]);
     }
 
     #[test]

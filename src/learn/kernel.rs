@@ -10,8 +10,8 @@ use super::matrix::{Cholesky, squared_distance};
 use super::{Matrix, Samples, dot};
 
 const MOST_LANDMARKS: usize = 768;
-/// Keeps the factor from failing on equal landmarks.
-const JITTER: f64 = 1e-6;
+/// Outweighs the rounding of the distances, which would break the factor where landmarks are nearly alike.
+const JITTER: f64 = 1e-4;
 /// Distances are measured for this many samples at once, which stay in the cache while the landmarks pass.
 const BLOCK: usize = 16;
 

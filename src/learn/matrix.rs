@@ -110,8 +110,9 @@ impl Cholesky {
         let mut factor = Self(Vec::with_capacity(size));
         for index in 0..size {
             let mut row = factor.forward((0..index).map(|column| entry(index, column)).collect());
-            // Only rounding can take this below the ridge.
-            row.push((entry(index, index) + ridge - dot(&row, &row)).max(ridge).sqrt());
+            // Only rounding can take a pivot below the ridge. An infinite one leaves its unknown out, at 0.
+            let pivot = entry(index, index) + ridge - dot(&row, &row);
+            row.push(if pivot > 0.5 * ridge { pivot.sqrt() } else { f64::INFINITY });
             factor.0.push(row);
         }
         factor

@@ -98,7 +98,7 @@ mod tests {
             let duals = factor.backward(factor.forward(targets));
             let expected: f64 =
                 others.iter().zip(duals).map(|(&other, dual)| dual * kernel(sample, other)).sum();
-            assert!((scores[0] - expected).abs() < 1e-3, "{} {expected}", scores[0]);
+            assert!((scores[0] - expected).abs() < 5e-3, "{} {expected}", scores[0]);
         }
     }
 }

@@ -9,9 +9,9 @@ use super::model::network;
 use super::picture::JsPicture;
 use super::{from_js, to_js};
 use crate::classify::{
-    self, Collection, Description, Model, Protocol, Reading, Recipe, TrainOptions, UNSURE_BELOW, Verdict,
+    self, Collection, Description, Model, Protocol, Reading, Recipe, TrainOptions, UNSURE_BELOW,
 };
-use crate::formats::predictions;
+use crate::formats::predictions::{self, Answer};
 use crate::{Error, Result};
 
 fn pack(value: &impl Serialize) -> Vec<u8> {
@@ -37,14 +37,15 @@ struct Class {
     images: usize,
 }
 
-/// Refuses wrong options and classes before any image is read.
+/// Refuses wrong options and classes before any image is read. Returns the options with their defaults.
 #[wasm_bindgen(js_name = checkLesson)]
-pub fn check_lesson(classes: JsValue, options: JsValue, protocol: JsValue) -> Result<()> {
+pub fn check_lesson(classes: JsValue, options: JsValue, protocol: JsValue) -> Result<JsValue> {
     let (classes, options): (Vec<Class>, TrainOptions) =
         (from_js(classes, "classes")?, from_js(options, "options")?);
     options.recipe().check()?;
     from_js::<Option<Protocol>>(protocol, "protocol")?.unwrap_or_default().check(options)?;
-    Collection::check_sizes(classes.iter().map(|class| (class.label.as_str(), class.images)))
+    Collection::check_sizes(classes.iter().map(|class| (class.label.as_str(), class.images)))?;
+    Ok(to_js(&options))
 }
 
 #[wasm_bindgen(js_name = describeFile)]
@@ -62,14 +63,14 @@ pub fn class_difference(a: Vec<Uint8Array>, b: Vec<Uint8Array>) -> Result<JsValu
     Ok(to_js(&classify::class_difference(&descriptions(&a)?, &descriptions(&b)?)?))
 }
 
-#[wasm_bindgen(js_name = readPairs)]
-pub fn read_pairs(bytes: &[u8]) -> Result<JsValue> {
-    Ok(to_js(&predictions::read_pairs(bytes)?))
+#[wasm_bindgen(js_name = sortedPaths)]
+pub fn sorted_paths(answers: JsValue) -> Result<Vec<String>> {
+    Ok(predictions::sorted_paths(&from_js::<Vec<Answer>>(answers, "predictions")?))
 }
 
 #[wasm_bindgen(js_name = predictionsCsv)]
 pub fn predictions_csv(answers: JsValue) -> Result<String> {
-    Ok(predictions::predictions_csv(&from_js::<Vec<(Vec<String>, Verdict)>>(answers, "predictions")?))
+    Ok(predictions::predictions_csv(&from_js::<Vec<Answer>>(answers, "predictions")?))
 }
 
 #[wasm_bindgen(js_name = Collection)]

@@ -9,14 +9,18 @@ import { CUP, folder, inRepository, overlap, SCENES, sample } from "../node/supp
 import { launch, require, serve } from "./support.js";
 
 const main = `
-import { compare, LikenessError, locate } from "likeness";
+import { compare, LikenessError, locate, predict, train } from "likeness";
 
 /** @param {(name: string) => Promise<Blob | Uint8Array>} read */
 export async function main(read) {
   const [cup, scene] = await Promise.all([read("coffee.jpg"), read("scene-1.jpg")]);
   const { images } = await locate({ examples: [{ image: cup, box: [${CUP}] }], images: [scene] });
   const code = await compare(cup, new Uint8Array(9)).catch((error) => error instanceof LikenessError && error.code);
-  return JSON.stringify({ box: images[0]?.detections[0]?.box, same: (await compare(cup, cup)).distance, code });
+  /** @param {number[]} colour */
+  const flat = (...colour) => ({ width: 1, height: 1, data: Uint8Array.of(...colour, 255) });
+  const classes = { red: [flat(200, 0, 0), flat(250, 30, 0)], blue: [flat(0, 0, 200), flat(0, 30, 250)] };
+  const { predictions } = await predict({ model: (await train({ classes })).model, images: [flat(230, 9, 9)] });
+  return JSON.stringify({ label: predictions[0]?.label, box: images[0]?.detections[0]?.box, same: (await compare(cup, cup)).distance, code });
 }`;
 
 const page = `<script type="module">
@@ -52,9 +56,9 @@ const browser = await launch();
 after(() => browser.close());
 
 function check(json) {
-  const { box, same, code } = JSON.parse(json);
+  const { box, same, code, label } = JSON.parse(json);
   assert.ok(overlap(box, SCENES["scene-1.jpg"]) > 0.6);
-  assert.deepEqual([same, code], [0, "unsupported_format"]);
+  assert.deepEqual([same, code, label], [0, "unsupported_format", "red"]);
 }
 
 async function checkPage(url) {

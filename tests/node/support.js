@@ -70,3 +70,17 @@ export function overlap(a, b) {
   const both = area([Math.max(a[0], b[0]), Math.max(a[1], b[1]), Math.min(a[2], b[2]), Math.min(a[3], b[3])]);
   return both / (area(a) + area(b) - both);
 }
+
+/** A PNG of noisy tinted stripes, `gap` pixels wide. The seed sets their phase and brightness, and the image's shape. */
+export function stripes(gap, seed) {
+  const noise = (x, y) => (x * x * 7 + y * y * 13 + x * y + seed) % 17;
+  const level = (x, y) => 40 + 2 * seed + 120 * (Math.floor((x + seed) / gap) % 2) + noise(x, y);
+  return png(paint(90 + 3 * seed, 60, (x, y) => [level(x, y), level(x, y), 90 + seed]));
+}
+
+/** The files of two classes of stripes, by their paths under `set/`. */
+export const STRIPES = Object.fromEntries(
+  Object.entries({ fine: 3, "=broad": 11 }).flatMap(([label, gap]) =>
+    [0, 1, 2, 3, 4, 5].map((seed) => [`set/${label}/${seed}.png`, stripes(gap, seed)]),
+  ),
+);

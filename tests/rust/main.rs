@@ -1,4 +1,5 @@
 //! Tests of the command and the public API, one module a topic.
+mod classify;
 mod compare;
 mod compare_command;
 mod images;

@@ -55,7 +55,7 @@ function take(waiting: number[], items: object[], lane: number): number | undefi
 export async function batch<Item extends object, Result>(
   items: Item[],
   { onProgress }: BatchOptions<Result>,
-  work: (item: Item, file: FileId, lane: number) => Promise<Result>,
+  work: (item: Item, file: FileId, lane: number, index: number) => Promise<Result>,
 ): Promise<{ results: Result[]; skipped: Skipped[] }> {
   const outcomes: { result?: Result; skipped?: Skipped }[] = [];
   const waiting = items.map((_, index) => index);
@@ -66,7 +66,7 @@ export async function batch<Item extends object, Result>(
     const item = items[index] as Item;
     const file = fileId(item, index);
     try {
-      const result = await work(item, file, lane);
+      const result = await work(item, file, lane, index);
       lastLane.set(item, lane);
       return { result };
     } catch (error) {

@@ -1,11 +1,14 @@
+export * from "./classify.ts";
 export * from "./compare.ts";
 export { type ErrorCode, LikenessError } from "./error.ts";
 export { isSupported } from "./host.ts";
+export * from "./insight.ts";
 export * from "./labels.ts";
 export * from "./locate.ts";
 export * from "./many.ts";
 export { loadModel } from "./model.ts";
 export { setWorkers } from "./pool.ts";
+export * from "./predict.ts";
 export * from "./preview.ts";
 export * from "./project.ts";
 export * from "./transport.ts";

@@ -1,4 +1,5 @@
 import type { Tool } from "../ui/Shell.tsx";
+import { Classify } from "./classify/Classify.tsx";
 import { Compare } from "./compare/Compare.tsx";
 import { Locate } from "./locate/Locate.tsx";
 
@@ -7,4 +8,5 @@ export const tools: Tool[] = [
   // The first opens by default.
   { id: "locate", title: "Locate", View: Locate },
   { id: "compare", title: "Compare", View: Compare },
+  { id: "classify", title: "Classify", View: Classify },
 ];

@@ -4,3 +4,11 @@ export const count = (number: number, one: string, many = `${one}s`) =>
 
 export const duration = (seconds: number) =>
   seconds < 90 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`;
+
+export const CHANNEL_NAMES = {
+  L: "Lightness",
+  a: "Green to red",
+  b: "Blue to yellow",
+  entropy: "Entropy",
+  contrast: "Local contrast",
+};

@@ -21,7 +21,7 @@ mod export;
 mod import;
 mod label_studio;
 mod matching;
-mod names;
+pub(crate) mod names;
 mod table;
 mod voc;
 mod yolo;

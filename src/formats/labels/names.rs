@@ -10,7 +10,7 @@ pub fn relative_path(file: &str) -> String {
 }
 
 /// One folder's or file's name.
-pub(super) fn safe_name(name: &str) -> String {
+pub(crate) fn safe_name(name: &str) -> String {
     if name.chars().all(|character| matches!(character, '.' | ' ')) {
         return "_".into();
     }
@@ -18,7 +18,7 @@ pub(super) fn safe_name(name: &str) -> String {
 }
 
 /// `a/b.jpg` as `a/b` and `.jpg`.
-pub(super) fn split_extension(path: &str) -> (&str, &str) {
+pub(crate) fn split_extension(path: &str) -> (&str, &str) {
     let name = path.rfind('/').map_or(0, |slash| slash + 1);
     path.split_at(path.rfind('.').filter(|&dot| dot > name).unwrap_or(path.len()))
 }
@@ -38,7 +38,7 @@ pub(super) fn stems<'a>(files: impl Iterator<Item = &'a str>) -> Vec<String> {
 }
 
 /// Numbers the names that a file system without letter case would take for an earlier one.
-pub(super) fn distinct(names: impl Iterator<Item = String>) -> Vec<String> {
+pub(crate) fn distinct(names: impl Iterator<Item = String>) -> Vec<String> {
     let mut taken = BTreeSet::new();
     let claim = |name: String| {
         let (mut candidate, mut number) = (name.clone(), 1);

@@ -32,7 +32,7 @@ fn mutated(file: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
 }
 
 /// Each failure is saved, and reported with the others at the end.
-fn fuzz(seeds: &[Vec<u8>], read: fn(&[u8])) {
+pub fn fuzz(seeds: &[Vec<u8>], read: fn(&[u8])) {
     let runs = std::env::var("LIKENESS_FUZZ_RUNS").map_or(1500, |runs| runs.parse().unwrap());
     let fails = |run: usize| {
         let file = mutated(&seeds[run % seeds.len()], &mut fastrand::Rng::with_seed(run as u64));

@@ -1,7 +1,7 @@
 //! Files as people really have them.
 
 mod files;
-mod fuzz;
+pub mod fuzz;
 
 use image::{ImageBuffer, ImageFormat, Luma};
 use jpeg_encoder::ColorType;

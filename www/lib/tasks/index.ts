@@ -1,5 +1,6 @@
 // Every function that `run` can call in a worker. Only this folder touches wasm.
 
+export * from "./classify.ts";
 export * from "./compare.ts";
 export * from "./formats.ts";
 export * from "./locate.ts";

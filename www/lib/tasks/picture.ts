@@ -57,19 +57,31 @@ function fromBitmap(bitmap: ImageBitmap): Picture {
   return Picture.fromRgba(width, height, rgba);
 }
 
-export async function preview(
+/** Gives a file to `ofFile`, which may decode it at a reduced size. Pixels and foreign formats go to `ofPicture`. */
+export async function withFile<Result>(
+  image: Sendable,
+  ofFile: (bytes: Uint8Array) => Result,
+  ofPicture: (picture: Picture) => Result,
+): Promise<Result> {
+  try {
+    if (!("data" in image)) return ofFile(await read(image));
+  } catch (error) {
+    if (!isForeign(error)) throw error;
+  }
+  return withPicture(image, ofPicture);
+}
+
+export function preview(
   image: Sendable,
   box: Box | undefined,
   longest: number,
 ): Promise<{ width: number; height: number; bytes: Uint8Array }> {
-  try {
-    if (!box && !("data" in image)) return previewFile(await read(image), longest);
-  } catch (error) {
-    if (!isForeign(error)) throw error;
-  }
-  return withPicture(image, (picture) => ({
+  const ofPicture = (picture: Picture) => ({
     width: picture.width,
     height: picture.height,
     bytes: picture.preview(box, longest),
-  }));
+  });
+  return box
+    ? withPicture(image, ofPicture)
+    : withFile(image, (bytes) => previewFile(bytes, longest), ofPicture);
 }

@@ -2,15 +2,8 @@
 
 import type { Illustration } from "likeness";
 import { Select } from "../../ui/Select.tsx";
+import { CHANNEL_NAMES } from "../../ui/words.ts";
 import { change, type Scene, scene } from "./state.ts";
-
-const HEADINGS = {
-  L: "Lightness",
-  a: "Green to red",
-  b: "Blue to yellow",
-  entropy: "Entropy",
-  contrast: "Local contrast",
-};
 
 /** Inline, so that it follows the theme. The core's figures hold no text from the user. */
 export const Svg = ({ markup }: { markup: string }) => (
@@ -69,7 +62,7 @@ export function Channels({ comparison, plots }: Illustration) {
       {comparison.channels.map(({ name, distance, shift }, index) => (
         <section key={name} class="channel">
           <h3>
-            {HEADINGS[name]}{" "}
+            {CHANNEL_NAMES[name]}{" "}
             <span class="muted">
               distance {distance.toFixed(2)}, mean shift {shift < 0 ? "−" : "+"}
               {Math.abs(shift).toFixed(2)}

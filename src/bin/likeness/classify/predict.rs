@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use likeness::Skipped;
 use likeness::classify::{Model, Reading, UNSURE_BELOW, Verdict};
 use likeness::formats::model::check_size;
-use likeness::formats::predictions::{predictions_csv, read_pairs};
+use likeness::formats::predictions::{Answer, predictions_csv, read_pairs, sorted_paths};
 use serde_json::json;
 
 use crate::batch::{self, Batch};
@@ -17,7 +17,7 @@ use crate::weights::Weights;
 
 const USAGE: &str = "\
 Examples:
-  likeness predict painters.model new/ --out answers.csv
+  likeness predict painters.model new/ --out answers.csv --sort-into sorted/
   likeness predict pairs.model --pairs pairs.csv";
 
 #[derive(clap::Args)]
@@ -37,6 +37,9 @@ pub struct Arguments {
     /// Also save the answers as a table
     #[arg(long, value_name = "CSV")]
     out: Option<PathBuf>,
+    /// Also copy the images into this new or empty folder, one subfolder for each class
+    #[arg(long, value_name = "FOLDER", conflicts_with = "pairs")]
+    sort_into: Option<PathBuf>,
     #[command(flatten)]
     weights: Weights,
 }
@@ -45,11 +48,12 @@ fn probability(text: &str) -> Result<f64> {
     text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).context("give a number from 0 to 1")
 }
 
-/// Each answer, after the name of its image or of its pair's two.
-type Answers = Vec<(Vec<String>, Verdict)>;
-
 pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     let model = open(&arguments.model).with_context(|| arguments.model.display().to_string())?;
+    if let Some(folder) = arguments.sort_into.as_ref().filter(|folder| folder.exists()) {
+        let is_empty = folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+        ensure!(is_empty, "{} is in use; --sort-into needs a new or empty folder", folder.display());
+    }
     let ((answers, skipped), keys): (_, &[&str]) = match &arguments.pairs {
         Some(table) => (arguments.judge_pairs(&model, table)?, &["a", "b"]),
         None => (arguments.judge_images(&model)?, &["file"]),
@@ -57,7 +61,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     if let Some(out) = &arguments.out {
         write_atomically(out, predictions_csv(&answers).as_bytes())?;
     }
-    let record = |(names, verdict): &(Vec<String>, Verdict)| {
+    let record = |(names, verdict): &Answer| {
         let mut record = json!(verdict);
         keys.iter().zip(names).for_each(|(key, name)| record[key] = json!(name));
         record
@@ -80,17 +84,23 @@ impl Arguments {
         batch::process_bytes(files, |_, bytes| model.read(&recipe.describe_file(bytes, network.as_deref())?))
     }
 
-    fn judge_images(&self, model: &Model) -> Result<(Answers, Vec<Skipped>)> {
+    fn judge_images(&self, model: &Model) -> Result<(Vec<Answer>, Vec<Skipped>)> {
         model.check_judges_images().context("give --pairs")?;
         let Batch { done, skipped } = self.read(model, &batch::expand(&self.files)?)?;
         let judge = |(path, image): &(PathBuf, Reading)| {
             Ok((vec![path.display().to_string()], model.judge(image, self.unsure_below)?))
         };
-        Ok((done.iter().map(judge).collect::<Result<_>>()?, skipped))
+        let answers = done.iter().map(judge).collect::<Result<Vec<_>>>()?;
+        if let Some(folder) = &self.sort_into {
+            for ((source, _), path) in done.iter().zip(sorted_paths(&answers)) {
+                write_atomically(&folder.join(path), &batch::read(source)?)?;
+            }
+        }
+        Ok((answers, skipped))
     }
 
     /// Reads each image once. A pair with an unreadable image gets no answer.
-    fn judge_pairs(&self, model: &Model, table: &Path) -> Result<(Answers, Vec<Skipped>)> {
+    fn judge_pairs(&self, model: &Model, table: &Path) -> Result<(Vec<Answer>, Vec<Skipped>)> {
         let pairs = read_pairs(&batch::read(table)?).with_context(|| table.display().to_string())?;
         let path_of = |name: &String| table.parent().unwrap_or(table).join(name);
         let files: BTreeSet<PathBuf> = pairs.iter().flatten().map(path_of).collect();
@@ -112,11 +122,11 @@ impl Arguments {
     }
 }
 
-fn for_people(answers: &Answers) -> String {
+fn for_people(answers: &[Answer]) -> String {
     let label =
         |verdict: &Verdict| format!("{}{}", verdict.label, if verdict.unsure { " (unsure)" } else { "" });
     let width = answers.iter().map(|(_, verdict)| label(verdict).chars().count()).max().unwrap_or(0);
-    let line = |(names, verdict): &(Vec<String>, Verdict)| {
+    let line = |(names, verdict): &Answer| {
         format!("{:.2}  {:width$}  {}\n", verdict.score, label(verdict), names.join("  "))
     };
     answers.iter().map(line).collect()

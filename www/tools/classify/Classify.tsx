@@ -1,0 +1,120 @@
+import { useState } from "preact/hooks";
+import { Dialog } from "../../ui/Dialog.tsx";
+import { download, useIncomingFiles } from "../../ui/files.ts";
+import { Icon, IconButton } from "../../ui/Icon.tsx";
+import { PickButton } from "../../ui/PickButton.tsx";
+import { SampleButton } from "../../ui/samples.tsx";
+import { Welcome } from "../../ui/Welcome.tsx";
+import { count } from "../../ui/words.ts";
+import { Answers } from "./Answers.tsx";
+import { Classes, Training } from "./Classes.tsx";
+import { Inside } from "./Inside.tsx";
+import { openSample, type Place, receive } from "./intake.ts";
+import { classes, entries, trained } from "./state.ts";
+import { saveState } from "./storage.ts";
+import { startOver } from "./training.ts";
+import { Validation } from "./Validation.tsx";
+import "./classify.css";
+
+const SAMPLES = [
+  { title: "Textures", note: "Brick, grass or gravel?", images: ["brick.jpg", "grass.jpg", "gravel.jpg"] },
+  {
+    title: "Scraps",
+    note: "Which photo is each one cut from?",
+    images: ["cat.jpg", "coffee.jpg", "astronaut.jpg"],
+  },
+];
+
+const SAVE_NOTES = {
+  loading: "",
+  saved: "Saved in this browser",
+  saving: "Saving…",
+  failed: "Not saved: this browser's storage is full or off. Save the model as a file.",
+  conflict: "Not saved: another tab has changed this work. Save the model as a file, or reload.",
+};
+
+function placeOf(target?: Element): Place | undefined {
+  const { label, place } = target?.closest<HTMLElement>("[data-label], [data-place]")?.dataset ?? {};
+  return label === undefined ? (place as Place | undefined) : { label };
+}
+
+export function Classify() {
+  useIncomingFiles((files, target) => saveState.value !== "loading" && receive(files, placeOf(target)));
+  if (saveState.value === "loading") return null;
+  if (entries.value.length === 0 && !trained.value) return <Start />;
+  return (
+    <div class="page stack classify">
+      <Header />
+      <div class="lesson">
+        <Classes />
+        <Training />
+      </div>
+      {trained.value && <Validation {...trained.value} />}
+      {trained.value && <Answers model={trained.value.model} info={trained.value.info} />}
+      {trained.value && trained.value.lesson.length > 0 && <Inside {...trained.value} />}
+    </div>
+  );
+}
+
+function Header() {
+  const [asking, setAsking] = useState(false);
+  const model = trained.value;
+  const unsaved = saveState.value === "failed" || saveState.value === "conflict";
+  return (
+    <header class="row spread">
+      <div>
+        <h1>
+          {model
+            ? `A ${model.info.method} model of ${count(model.info.labels.length, "class", "classes")}`
+            : classes.value.length < 2
+              ? "Add another class"
+              : "Ready to train"}
+        </h1>
+        <p class={unsaved ? "unsaved" : "muted"} role={unsaved ? "alert" : undefined}>
+          {SAVE_NOTES[saveState.value]}
+        </p>
+      </div>
+      <div class="row">
+        <PickButton onFiles={(files) => receive(files)}>Open a model</PickButton>
+        {model && (
+          <button type="button" onClick={() => download("likeness.model", model.model)}>
+            <Icon name="download" /> Save the model
+          </button>
+        )}
+        <IconButton icon="trash" label="Start over" onClick={() => setAsking(true)} />
+      </div>
+      {asking && (
+        <Dialog title="Start over?" onClose={() => setAsking(false)}>
+          <p>
+            This removes the model, the images and your corrections from this browser. Your own files stay.
+          </p>
+          <button type="button" class="primary" onClick={startOver}>
+            Remove everything
+          </button>
+        </Dialog>
+      )}
+    </header>
+  );
+}
+
+function Start() {
+  return (
+    <Welcome
+      title="Teach it to sort your images"
+      lead="Give a few examples of each class. It learns them on this device, tests itself, and sorts the rest."
+      prompt="Drop one folder for each class, or a saved model"
+      actions={
+        <>
+          <PickButton primary folder onFiles={(files) => receive(files, "classes")}>
+            Choose a folder of classes
+          </PickButton>
+          <PickButton onFiles={(files) => receive(files)}>Open a model or a ZIP</PickButton>
+        </>
+      }
+    >
+      {SAMPLES.map((sample) => (
+        <SampleButton key={sample.title} {...sample} onClick={() => openSample(sample.images)} />
+      ))}
+    </Welcome>
+  );
+}
