@@ -13,6 +13,7 @@ Usage: ./build.sh [COMMAND]
   web              rebuild only the wasm, the package and the site
   page             rebuild only the package and the site
   lint             run only the format, lint and type checks of the TypeScript and JavaScript
+  bench            run the benchmarks that need only the sample photos
   bench NAME ...   run benches/NAME with the arguments that follow
 
 Settings:
@@ -147,27 +148,44 @@ test_install() {
 }
 
 # The peers are large, so only benchmarks install them.
-bench() {
-  local script
-  script=$(ls "benches/${1:-}".{js,py} 2>/dev/null | head -n 1) || true
-  [ -n "$script" ] || fail "name a benchmark: $(cd benches && echo *.js *.py)"
-  shift
-  if [ -f benches/package.json ] && ! cmp -s benches/package.json target/peers/package.json; then
-    mkdir -p target/peers
+set_up_peers() {
+  mkdir -p target/peers
+  if ! cmp -s benches/package.json target/peers/installed.json; then
     cp benches/package.json target/peers
     npm install --prefix target/peers
+    cp benches/package.json target/peers/installed.json
   fi
-  if [ -f benches/requirements.txt ] && ! cmp -s benches/requirements.txt target/peers/requirements.txt; then
+  if ! cmp -s benches/requirements.txt target/peers/requirements.txt; then
     need python3 "Install Python 3 from https://python.org"
     python3 -m venv target/peers/python
     target/peers/python/bin/pip install --quiet -r benches/requirements.txt
     cp benches/requirements.txt target/peers
   fi
   export PATH="$PWD/target/peers/python/bin:$PATH"
-  case $script in
-    *.js) node "$script" "$@" ;;
-    *.py) python3 "$script" "$@" ;;
-  esac
+}
+
+bench() {
+  local name=$1
+  shift
+  step "Benchmark: $name"
+  if [ -f "benches/$name.js" ]; then
+    node "benches/$name.js" "$@"
+  elif [ -f "benches/$name.py" ]; then
+    python3 "benches/$name.py" "$@"
+  else
+    fail "there is no benches/$name.js or benches/$name.py"
+  fi
+}
+
+bench_samples() {
+  local samples=www/public/samples
+  bench decode $samples/{astronaut,cat,coffee}.jpg
+  bench compare $samples/{cat,coffee}.jpg
+  bench transport $samples/{cat,coffee}.jpg 400 1000
+  bench recolour $samples
+  bench assignment $samples/{coffee,scene-1,scene-3}.jpg
+  bench folder $samples
+  step "The other scripts in benches/ need inputs of their own, which the first lines of each describe"
 }
 
 case ${1:-build} in
@@ -177,7 +195,7 @@ case ${1:-build} in
   web) set_up; build_wasm; build_page ;;
   page) set_up; build_page ;;
   lint) set_up; lint_page ;;
-  bench) set_up; build; shift; bench "$@" ;;
+  bench) set_up; build; set_up_peers; shift; if [ $# = 0 ]; then bench_samples; else bench "$@"; fi ;;
   help | -h | --help) usage ;;
   *) usage >&2; exit 2 ;;
 esac

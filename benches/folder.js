@@ -54,13 +54,21 @@ async function makeFolder(count) {
   return root;
 }
 
-/** The memory of all the browser's processes, with shared pages counted once. */
-async function megabytes(page) {
+async function processes(page) {
   const session = await page.context().browser().newBrowserCDPSession();
   const { processInfo } = await session.send("SystemInfo.getProcessInfo");
   await session.detach();
+  return processInfo;
+}
+
+const cpuSeconds = async (page) => (await processes(page)).reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+
+/** The memory of all the browser's processes, with shared pages counted once. */
+async function megabytes(page) {
   const share = ({ id }) => Number(readFileSync(`/proc/${id}/smaps_rollup`, "utf8").match(/Pss:\s+(\d+)/)[1]);
-  return Math.round(processInfo.map(share).reduce((sum, kibibytes) => sum + kibibytes * 1024e-6, 0));
+  return Math.round(
+    (await processes(page)).map(share).reduce((sum, kibibytes) => sum + kibibytes * 1024e-6, 0),
+  );
 }
 
 /** Scrolls the gallery at 1,200 pixels a second, and gives the times between frames. */
@@ -92,23 +100,30 @@ async function search(root, workers, meanwhile) {
     .first()
     .click();
   const [, first, count] = (await page.getByText(/^\d+ of \d+, /).textContent()).match(/(\d+) of (\d+)/);
-  const start = performance.now();
+  const [cpuAtStart, start] = [await cpuSeconds(page), performance.now()];
   let seconds;
   const finished = searched(page).then(() => {
     seconds = (performance.now() - start) / 1000;
   });
   while (meanwhile && !seconds) await meanwhile(page, finished);
   await finished;
+  const cpu = (await cpuSeconds(page)) - cpuAtStart;
   await page.context().close();
-  return { seconds, rate: (count - first) / seconds };
+  return { seconds, rate: (count - first) / seconds, cpu: (1000 * cpu) / (count - first) };
 }
 
-const few = await makeFolder(300);
-const rates = { 1: 0, 2: 0 };
-for (const workers of [1, 2, 1, 2])
-  rates[workers] = Math.max(rates[workers], (await search(few, workers)).rate);
+const few = await makeFolder(500);
+const [one, two] = [await search(few, 1), await search(few, 2)];
+for (const [workers, { rate, cpu }] of [
+  ["One worker", one],
+  ["Two workers", two],
+]) {
+  console.log(
+    `${workers}: ${rate.toFixed(1)} photos a second, ${cpu.toFixed(1)} ms of the browser's CPU time each`,
+  );
+}
 console.log(
-  `Photos a second: ${rates[1].toFixed(1)} with one worker, ${rates[2].toFixed(1)} with two (${(rates[2] / rates[1]).toFixed(2)} times)`,
+  `Two workers give ${(two.rate / one.rate).toFixed(2)} times the rate of one, if nothing else is running`,
 );
 
 const [memory, gaps] = [[], []];
