@@ -184,6 +184,8 @@ bench_samples() {
   bench transport $samples/{cat,coffee}.jpg 400 1000
   bench recolour $samples
   bench assignment $samples/{coffee,scene-1,scene-3}.jpg
+  bench half_discs $samples/coffee.jpg
+  bench locate $samples
   bench folder $samples
   step "The other scripts in benches/ need inputs of their own, which the first lines of each describe"
 }

@@ -5,13 +5,14 @@ import { Icon, IconButton } from "../../ui/Icon.tsx";
 import type { Photo } from "../../ui/photo.ts";
 import { useKeys } from "../../ui/useKeys.ts";
 import { useTask } from "../../ui/useTask.ts";
+import { count } from "../../ui/words.ts";
 import { BoxBar } from "./BoxBar.tsx";
 import { Explain } from "./Explain.tsx";
 import { decide, discard, draw, edit, finish, pen } from "./edits.ts";
 import { History } from "./History.tsx";
 import { type AnyMark, colourOf, type Item, isDecided, kindOf, suggestions } from "./marks.ts";
 import { knownThumbnail, look, measure } from "./measure.ts";
-import { close, step } from "./view.ts";
+import { boxesOf, close, step } from "./view.ts";
 import { hasExample, labels, photos, threshold } from "./work.ts";
 
 /** The thumbnail stands in until the large picture is ready. */
@@ -76,7 +77,10 @@ export function Review({ item, place }: { item: Item; place: string }) {
     <>
       <div class="toolbar">
         <IconButton icon="grid" label="All photos (Esc)" onClick={close} />
-        <strong class="title">{item.file}</strong>
+        <span class="title">
+          <strong>{item.file}</strong>{" "}
+          <span class="muted">{count(boxesOf(item).length, "box", "boxes")}</span>
+        </span>
         <div class="joined">
           <IconButton icon="back" label="Previous photo (P)" onClick={() => step(-1)} />
           <span class="muted">{place}</span>

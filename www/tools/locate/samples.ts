@@ -27,7 +27,7 @@ export const SAMPLES: Sample[] = [
     title: "Count things",
     note: "One coin finds the rest",
     images: ["coins.jpg"],
-    boxes: { coin: [77, 170, 128, 221] },
+    boxes: { coin: [78, 172, 126, 218] },
   },
 ];
 
