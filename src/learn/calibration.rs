@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Samples, argmax, dot};
+use super::{Samples, add_scaled, argmax, dot};
 
 const SHARPNESS: [f64; 2] = [1e-2, 1e3];
 const HALVINGS: usize = 24;
@@ -63,6 +63,26 @@ impl Calibration {
     pub fn is_sound(self) -> bool {
         (SHARPNESS[0]..=SHARPNESS[1]).contains(&self.sharpness)
     }
+}
+
+/// Shifts each class's score so that 0 lies half way between its mean on its own samples and on the other
+/// classes', and returns the shifts. A kernel machine fits a small class well, but underrates its new members.
+pub fn level(samples: &Samples, held_out: &mut [HeldOut]) -> Vec<f64> {
+    let weights = samples.weights();
+    let mean = |class: usize, of_own: bool| {
+        let (mut sum, mut total) = (0.0, f64::MIN_POSITIVE);
+        for (sample, scores) in
+            held_out.iter().filter(|(sample, _)| (samples.labels[*sample] == class) == of_own)
+        {
+            sum += weights[*sample] * scores[class];
+            total += weights[*sample];
+        }
+        sum / total
+    };
+    let shifts: Vec<f64> =
+        (0..samples.classes).map(|class| -0.5 * (mean(class, true) + mean(class, false))).collect();
+    held_out.iter_mut().for_each(|(_, scores)| add_scaled(scores, 1.0, &shifts));
+    shifts
 }
 
 fn cross_entropy(said: &[f64], target: &[f64]) -> f64 {

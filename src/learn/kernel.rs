@@ -69,8 +69,10 @@ pub struct Embedding<'a> {
 }
 
 impl Embedding<'_> {
-    /// The machine that scores as these linear weights do, for features that `factors` standardise.
-    pub fn machine(&self, weights: Vec<Vec<f64>>, factors: Vec<f32>) -> Machine {
+    /// The machine that scores as these linear weights do, plus `shifts`, for features that `factors` standardise.
+    pub fn machine(&self, mut weights: Vec<Vec<f64>>, shifts: &[f64], factors: Vec<f32>) -> Machine {
+        let bias = self.points.width() - 1;
+        weights.iter_mut().zip(shifts).for_each(|(weights, shift)| weights[bias] += shift);
         // The factor is one row short of the weights, so the bias passes through.
         let coefficients = weights.into_iter().map(|weights| self.factor.backward(weights));
         Machine {

@@ -112,6 +112,21 @@ mod tests {
     }
 
     #[test]
+    fn a_small_class_is_found_as_often_as_a_large_one() {
+        // With more features than samples a kernel machine fits every sample, and weights alone change nothing.
+        let clouds = |sizes: [usize; 2], seed| {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let labels = [vec![0; sizes[0]], vec![1; sizes[1]]].concat();
+            let rows = labels.iter().map(|&class| [(); 200].map(|()| random.f32() + 0.08 * class as f32));
+            let folds = (0..labels.len()).map(|index| [index % 5; 2]).collect();
+            Samples { features: Matrix::from_rows(200, rows), groups: vec![200], labels, classes: 2, folds }
+        };
+        for fit in [Classifier::ridge, Classifier::svm] {
+            assert!(measure(&fit(clouds([150, 12], 1)), &clouds([300, 300], 2)).0 > 0.85);
+        }
+    }
+
+    #[test]
     fn probabilities_are_calibrated_where_classes_overlap() {
         for fit in [Classifier::nearest, Classifier::ridge, Classifier::svm] {
             let (accuracy, claimed) = measure(&fit(rings(600, 2, 1.5, 3)), &rings(2000, 2, 1.5, 4));

@@ -4,7 +4,7 @@
 //! fit without that sample is (f(i) - h(i) y(i)) / (1 - h(i)). So leave-one-out scores cost about as much as
 //! one fit, and they choose the kernel's width, λ and the calibration.
 
-use super::calibration::{Calibration, HeldOut, least_loss};
+use super::calibration::{Calibration, HeldOut, least_loss, level};
 use super::kernel::{Distances, Machine};
 use super::matrix::Cholesky;
 use super::{Matrix, Samples, dot};
@@ -19,8 +19,9 @@ pub fn fit(mut samples: Samples) -> (Machine, Calibration) {
     let (gamma, ridge) = tune(&samples.balanced(MOST_FOR_TUNING));
     let distances = Distances::of(&samples);
     let embedding = distances.embed(gamma);
-    let (weights, held_out) = Equations::new(&samples, &embedding.points).solve(ridge);
-    (embedding.machine(weights, factors), Calibration::fit(&samples, &held_out).0)
+    let (weights, mut held_out) = Equations::new(&samples, &embedding.points).solve(ridge);
+    let shifts = level(&samples, &mut held_out);
+    (embedding.machine(weights, &shifts, factors), Calibration::fit(&samples, &held_out).0)
 }
 
 fn tune(samples: &Samples) -> (f64, f64) {
@@ -28,7 +29,11 @@ fn tune(samples: &Samples) -> (f64, f64) {
     least_loss(GAMMAS.into_iter().flat_map(|gamma| {
         let points = distances.embed(gamma).points;
         let equations = Equations::new(samples, &points);
-        RIDGES.map(|ridge| ((gamma, ridge), Calibration::fit(samples, &equations.solve(ridge).1).1))
+        RIDGES.map(|ridge| {
+            let (_, mut held_out) = equations.solve(ridge);
+            level(samples, &mut held_out);
+            ((gamma, ridge), Calibration::fit(samples, &held_out).1)
+        })
     }))
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Each minimises ½ |β|² + C Σ w(i) max(0, 1 - y(i) β·φ(i)). Held-out folds choose C and the calibration.
 
-use super::calibration::{Calibration, least_loss};
+use super::calibration::{Calibration, least_loss, level};
 use super::kernel::{Distances, Machine};
 use super::{Matrix, Samples, add_scaled, dot};
 
@@ -27,18 +27,19 @@ pub fn fit(mut samples: Samples) -> (Machine, Calibration) {
         };
         (0..samples.classes).map(against_rest).collect()
     };
-    let (cost, calibration) = least_loss(COSTS.map(|cost| {
+    let (cost, shifts, calibration) = least_loss(COSTS.map(|cost| {
         let mut held_out = Vec::new();
         for split in samples.splits() {
             let planes = solve(&split.train, cost);
             let scores = |sample| planes.iter().map(|plane| dot(plane, points.row(sample))).collect();
             held_out.extend(split.test.iter().map(|&sample| (sample, scores(sample))));
         }
+        let shifts = level(&samples, &mut held_out);
         let (calibration, loss) = Calibration::fit(&samples, &held_out);
-        ((cost, calibration), loss)
+        ((cost, shifts, calibration), loss)
     }));
     let everything: Vec<usize> = (0..samples.labels.len()).collect();
-    (embedding.machine(solve(&everything, cost), factors), calibration)
+    (embedding.machine(solve(&everything, cost), &shifts, factors), calibration)
 }
 
 /// One sample's part in the dual problem: 0 ≤ `dual` ≤ `limit`.
