@@ -59,7 +59,16 @@ function natively(method, images) {
   const measure =
     "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=True); " +
     "u = r.getrusage(r.RUSAGE_CHILDREN); print(u.ru_utime + u.ru_stime, u.ru_maxrss / 1000)";
-  const flags = ["--threads", "1", "--method", method, "--example", samplePath("coffee.jpg"), "--box", CUP.join()];
+  const flags = [
+    "--threads",
+    "1",
+    "--method",
+    method,
+    "--example",
+    samplePath("coffee.jpg"),
+    "--box",
+    CUP.join(),
+  ];
   const run = ["-c", measure, inRepository("target/release/likeness"), "locate", ...flags, root];
   return execFileSync("python3", run, { encoding: "utf8" }).split(" ").map(Number);
 }
@@ -75,8 +84,12 @@ cv.cvtColor(example, example, cv.COLOR_RGBA2GRAY);
 const decoded = few.map(decode);
 const theirs = (await best(() => decoded.map((photo) => templateSearch(photo, example)))) / few.length;
 const ours = (await best(() => locate({ examples: [cup], images: few }))) / few.length;
-console.log(`classic, wasm, 640 x 480: ${ms(ours)}; ${(theirs / ours).toFixed(1)}x opencv.js (${ms(theirs)})`);
-console.log(`classic, wasm, 12 megapixels: ${ms(await best(() => locate({ examples: [cup], images: [large] })))}`);
+console.log(
+  `classic, wasm, 640 x 480: ${ms(ours)}; ${(theirs / ours).toFixed(1)}x opencv.js (${ms(theirs)})`,
+);
+console.log(
+  `classic, wasm, 12 megapixels: ${ms(await best(() => locate({ examples: [cup], images: [large] })))}`,
+);
 
 await loadModel(inRepository("target/release/dinov2-small.bin"));
 const first = await seconds(() => locate({ examples: [cup], images: photos }));
@@ -84,7 +97,9 @@ console.log(`learned, wasm, 640 x 480: ${ms(first / photos.length)}`);
 const rejected = { image: sample("cat.jpg"), negative: true };
 const again = await seconds(() => locate({ examples: [cup, rejected], images: photos }));
 console.log(`learned, wasm, those ${photos.length} photos again with a rejected box: ${again.toFixed(1)} s`);
-console.log(`learned, wasm, 12 megapixels: ${ms(await seconds(() => locate({ examples: [cup], images: [large] })))}`);
+console.log(
+  `learned, wasm, 12 megapixels: ${ms(await seconds(() => locate({ examples: [cup], images: [large] })))}`,
+);
 
 for (const method of ["classic", "learned"])
   for (const [size, images] of [

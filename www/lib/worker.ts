@@ -18,14 +18,23 @@ export interface Reply {
   spent: boolean;
 }
 
-/** Wasm memory never shrinks, so a worker that a huge image has swollen is retired. */
-const MEMORY_KEPT = 512 * 2 ** 20;
+const MIB = 2 ** 20;
+let calls = 0;
+
+/**
+ * Wasm memory never shrinks, so a swollen worker is retired: always past 512 MiB, and sooner if it held
+ * nothing dear, such as the model, and had done many small calls before one large one.
+ */
+const isSwollen = (before: number, after: number) =>
+  after > 512 * MIB || (before < 40 * MIB && after > 100 * MIB && calls > 20);
 
 serve(async ({ task, args, module }: Request): Promise<Reply> => {
   try {
     const { memory } = await init({ module_or_path: module });
+    const before = memory.buffer.byteLength;
+    calls++;
     const value = await Reflect.apply(Reflect.get(tasks, task), undefined, args);
-    return { value, spent: memory.buffer.byteLength > MEMORY_KEPT };
+    return { value, spent: task !== "loadModel" && isSwollen(before, memory.buffer.byteLength) };
   } catch (error) {
     const { code, example } = error as Partial<LikenessError>;
     if (typeof code === "string")

@@ -1,6 +1,6 @@
+import { useEffect, useRef } from "preact/hooks";
 import { rectOf } from "../../ui/boxes.ts";
 import { Icon, IconButton } from "../../ui/Icon.tsx";
-import { useBlobUrl } from "../../ui/photo.ts";
 import { useTask } from "../../ui/useTask.ts";
 import { ruleOnAll } from "./edits.ts";
 import { colourOf, type Item, kindOf, statusOf, suggestions } from "./marks.ts";
@@ -14,7 +14,6 @@ export function Tile({ item }: { item: Item }) {
   const small =
     useTask((signal) => (item.problem ? undefined : thumbnail(file, signal)), [photo, item.problem]) ??
     knownThumbnail(photo);
-  const url = useBlobUrl(small?.blob);
   const [width, height] = small ? [small.width, small.height] : (item.size ?? [1, 1]);
   const status = statusOf(item, threshold.value);
   const best = suggestions(item, threshold.value)[0]?.score;
@@ -27,7 +26,7 @@ export function Tile({ item }: { item: Item }) {
         title={item.problem ?? file}
         onClick={() => open(file)}
       >
-        {url && <img src={url} alt="" decoding="async" draggable={false} />}
+        {small && <Bitmap blob={small.blob} />}
         <svg viewBox={`0 0 ${width} ${height}`} aria-hidden="true">
           {boxesOf(item).map((mark, index) => (
             <g key={index} class={`outline ${kindOf(mark)}`} style={{ color: colourOf(mark.class) }}>
@@ -62,4 +61,22 @@ export function Tile({ item }: { item: Item }) {
       </div>
     </li>
   );
+}
+
+/** Unlike an `img`, this gives its pixels back as soon as it scrolls away. */
+function Bitmap({ blob }: { blob: Blob }) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useEffect(() => {
+    let context = canvas.current?.getContext("bitmaprenderer");
+    createImageBitmap(blob).then((bitmap) => {
+      if (context) Object.assign(context.canvas, { width: bitmap.width, height: bitmap.height });
+      context?.transferFromImageBitmap(bitmap);
+      bitmap.close();
+    });
+    return () => {
+      context?.transferFromImageBitmap(null);
+      context = null;
+    };
+  }, [blob]);
+  return <canvas ref={canvas} width="1" height="1" />;
 }
