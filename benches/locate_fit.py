@@ -19,7 +19,7 @@ from scipy.optimize import minimize
 
 ORIGIN, STAGE, FIRST_CUE = 4, 5, 6
 SHAPE = ["FineParts", "Clutter", "CoarseParts", "LooseParts"]
-COLOUR = ["Colours", "ColourOutline", "ColourSpill", "ColourBlend", "SeenAgain"]
+COLOUR = ["Colours", "ColourOutline", "ColourSpill", "ColourBlend", "Pixels", "SeenAgain"]
 PATCHES = ["Likeness", "Heat", "Silhouette", "Reach", "Overflow", "Misplaced", "Ordered", "CutOff", "FewPatches"]
 WITHOUT_CUES = {
     "relaxed parts": SHAPE,
@@ -67,7 +67,7 @@ def contests(image: Searched) -> list[tuple[np.ndarray, np.ndarray, float]]:
     """Sets of poses of which one, or none, should win: all of them, those near each object, and those near none."""
     overlap, nesting = shared(image.rows, image.truth)
     near, best = (overlap > 0.3) | (nesting > 0.8), overlap.max(1, initial=0)
-    merit, weight = np.where(best > 0.5, best**6, 0), {"track": 2.0, "pasted": 0.5}.get(image.run.group, 1.0)
+    merit, weight = np.where(best > 0.5, best**6, 0), {"track": 4.0, "pasted": 0.5}.get(image.run.group, 1.0)
     sets = [(np.full(len(best), not len(image.truth) or merit.any()), weight)]
     if len(image.truth) and image.run.group != "track":
         sets.append((~near.any(1), 0.7 * weight))
@@ -126,7 +126,7 @@ def report(name: str, images: list[Searched], weights: list[np.ndarray], false_a
 def main(data: str, *model: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         names, images = search(all_runs(Path(data), Path(scratch)), list(model))
-    unused, false_alarms = ([], 0.02) if model else (["ColourBlend", "SeenAgain", *PATCHES], 0.08)
+    unused, false_alarms = ([], 0.02) if model else (PATCHES, 0.08)
 
     def using(left_out: list[str]) -> np.ndarray:
         return np.array([name not in unused + left_out for name in names], np.float32)

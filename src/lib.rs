@@ -1,19 +1,35 @@
 //! Compare, classify and locate in images, offline.
+//!
+//! Every tool takes a [`Picture`] and an options struct with defaults, and fails with an [`Error`]. The library opens
+//! no files and starts no threads, and gives the same results natively and in WebAssembly.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Say how two images differ in colour and texture | [`flow::compare`] |
+//! | Solve an optimal-transport problem exactly | [`transport::solve`] |
+//! | Find objects like a boxed example | [`locate::Finder`] |
+//! | Learn classes of images | [`classify`] |
+//! | Read and write labels, projects and models | [`formats`] |
+//!
+//! Turn off the default feature, `cli`, to leave out the command's dependencies.
 
 mod error;
 mod geometry;
 mod method;
+#[doc(hidden)]
 pub mod plane;
 
-pub mod kernels;
+mod kernels;
 
 pub mod assignment;
-pub mod learn;
+mod learn;
 pub mod transport;
 
 pub mod raster;
 
 pub mod drawing;
+// Public only for the command and the benchmarks.
+#[doc(hidden)]
 pub mod features;
 
 pub mod flow;
@@ -27,6 +43,7 @@ pub mod formats;
 mod wasm;
 
 pub use error::{Error, Result, Skipped};
+pub use features::patches::Network;
 pub use geometry::{Point, Rect};
 pub use method::Method;
 pub use raster::Picture;

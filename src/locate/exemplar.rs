@@ -20,6 +20,10 @@ const LEAST_SIDE: f32 = 4.0;
 /// A gradient, in grey levels, that compression noise on a plain area stays under.
 const FAINTEST_EDGE: f32 = 2.0;
 
+/// Pixels along a view's fine cell. More keep more texture, which the network sees for itself.
+const CLASSIC_CELL: usize = 6;
+const LEARNED_CELL: usize = 4;
+
 pub struct Exemplar {
     pub appearance: Appearance,
     pub templates: Templates,
@@ -52,13 +56,20 @@ impl Exemplar {
             )));
         }
         let (pyramid, pose) = (Pyramid::new(picture), Pose::upright(bounds));
-        let appearance = Appearance::new(&pyramid, pose, frame)?;
+        let appearance = Appearance::new(
+            &pyramid,
+            pose,
+            frame,
+            if memory.is_some() { LEARNED_CELL } else { CLASSIC_CELL },
+        )?;
         let learned = memory.map(|memory| Concept::new(memory, picture, bounds)).map(|concept| {
             let silhouette = Silhouette::new(&concept);
             (concept, silhouette)
         });
-        let (templates, constellation) =
-            (Templates::new(&pyramid, &pose), Constellation::new(picture, bounds));
+        let (templates, constellation) = (
+            Templates::new(&pyramid, &pose, &appearance.figure.mask(appearance.layout)),
+            Constellation::new(picture, bounds),
+        );
         Ok(Self {
             appearance,
             templates,
@@ -81,6 +92,7 @@ pub struct Appearance {
     /// The log of the example's share of its image's side, unless it is a crop and so says nothing of that.
     size: Option<f32>,
     layout: Layout,
+    cell: usize,
     gradients: Grid,
     fine: Lattice,
     coarse: Lattice,
@@ -88,9 +100,9 @@ pub struct Appearance {
 }
 
 impl Appearance {
-    fn new(pyramid: &Pyramid, pose: Pose, frame: Rect) -> Result<Self> {
+    fn new(pyramid: &Pyramid, pose: Pose, frame: Rect, cell: usize) -> Result<Self> {
         let layout = Layout::for_aspect(pose.width / pose.height);
-        let view = View::new(pyramid, &pose, layout);
+        let view = View::new(pyramid, &pose, layout, cell);
         let up_to_outline = layout.map(|own| own.x.abs().max(own.y.abs()) < 0.55).values;
         if !view
             .strength
@@ -103,21 +115,26 @@ impl Appearance {
                 "the example's box is plain: it has no edges or texture to match".into(),
             ));
         }
+        let figure = Figure::new(&view, layout);
+        let mask = figure.mask(layout);
+        let fine = mask.applied(view.fine, |x, y| layout.own(x / 2.0, y / 2.0));
+        let coarse = mask.applied(view.coarse, |x, y| layout.own(x, y));
         let is_crop = pose.bounds().area() > 0.9 * frame.area();
         Ok(Self {
             pose,
             size: (!is_crop).then(|| log_share(&pose, frame)),
             layout,
-            gradients: around_object(&view.fine),
-            fine: Lattice::new(&view.fine, layout, 2),
-            coarse: Lattice::new(&view.coarse, layout, 1),
-            figure: Figure::new(&view, layout),
+            cell,
+            gradients: around_object(&fine),
+            fine: Lattice::new(&fine, layout, 2),
+            coarse: Lattice::new(&coarse, layout, 1),
+            figure,
         })
     }
 
     /// The cues that need no network, and the pose that the parts would rather have.
     pub fn judge(&self, pyramid: &Pyramid, pose: &Pose) -> (Evidence, Pose) {
-        let view = View::new(pyramid, pose, self.layout);
+        let view = View::new(pyramid, pose, self.layout, self.cell);
         let mut evidence = Evidence::new();
         // Both saturate: past these limits a clear match must still win.
         let size = log_share(pose, pyramid.full.bounds());
@@ -144,7 +161,7 @@ impl Appearance {
 
     /// Where the fine parts settle in a pose after each round of relaxation, from none to two.
     pub fn rounds(&self, pyramid: &Pyramid, pose: &Pose) -> Vec<Vec<Placement>> {
-        let alone = self.fine.respond(&View::new(pyramid, pose, self.layout).fine);
+        let alone = self.fine.respond(&View::new(pyramid, pose, self.layout, self.cell).fine);
         std::iter::successors(Some(alone), |beliefs| Some(beliefs.relaxed()))
             .take(3)
             .map(|beliefs| beliefs.placements())

@@ -20,6 +20,7 @@ mod explanation;
 mod finder;
 mod guesses;
 mod learned;
+mod mask;
 mod options;
 mod peaks;
 mod pose;
@@ -34,5 +35,5 @@ mod vote;
 
 pub use explanation::{Ellipse, Explanation, Heat, Line, Match, Step};
 pub use finder::Finder;
-pub use learned::{Direction, PatchMemory};
+pub use learned::PatchMemory;
 pub use options::{Detection, Example, LocateOptions};

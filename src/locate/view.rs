@@ -9,8 +9,6 @@ use crate::plane::Plane;
 
 /// About how many coarse cells cover an object.
 pub const CELLS: f32 = 72.0;
-/// Pixels along a fine cell of a view. A coarse cell is two fine ones.
-const FINE_CELL: usize = 4;
 /// Coarse cells of surround on each side of the object.
 pub const MARGIN: usize = 2;
 
@@ -76,11 +74,14 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(pyramid: &Pyramid, pose: &Pose, layout: Layout) -> Self {
-        let pixels = layout.render(pyramid, pose, 2 * FINE_CELL);
-        let orientations = Orientations::of(&pixels, FINE_CELL);
+    /// The view at `cell` pixels to a fine cell, which is half a coarse one.
+    pub fn new(pyramid: &Pyramid, pose: &Pose, layout: Layout, cell: usize) -> Self {
+        let pixels = layout.render(pyramid, pose, 2 * cell);
+        // Enlarging a small object flattens its slopes, which would then pass for noise.
+        let enlargement = (2 * cell) as f32 * CELLS.sqrt() / pose.size();
+        let orientations = Orientations::of(&pixels, cell).times(enlargement.clamp(1.0, 3.0));
         let mean = &Background::of_photographs().mean;
-        let colours = cell_colours(&pixels);
+        let colours = cell_colours(&pixels, cell);
         let (fine, coarse) = (orientations.normalised(mean, 0), orientations.coarser().normalised(mean, 0));
         let ([across, down], image) = (pose.axes(), pyramid.full.bounds());
         let seen = layout.map(|own| image.contains(pose.centre + across * own.x + down * own.y));
@@ -94,17 +95,16 @@ pub fn opponent([red, green, blue]: [f32; 3]) -> [f32; 3] {
 }
 
 /// The mean colour of each fine cell.
-fn cell_colours(pixels: &Plane<[u8; 4]>) -> Plane<[f32; 3]> {
-    let mut sums = Plane::filled(pixels.width / FINE_CELL, pixels.height / FINE_CELL, [0_u16; 4]);
+fn cell_colours(pixels: &Plane<[u8; 4]>, cell: usize) -> Plane<[f32; 3]> {
+    let mut sums = Plane::filled(pixels.width / cell, pixels.height / cell, [0_u16; 4]);
     for y in 0..pixels.height {
-        for (sum, run) in sums.row_mut(y / FINE_CELL).iter_mut().zip(pixels.row(y).as_chunks::<FINE_CELL>().0)
-        {
+        for (sum, run) in sums.row_mut(y / cell).iter_mut().zip(pixels.row(y).chunks_exact(cell)) {
             for pixel in run {
                 *sum = std::array::from_fn(|channel| sum[channel] + u16::from(pixel[channel]));
             }
         }
     }
     sums.map(|&[red, green, blue, _]| {
-        opponent([red, green, blue].map(|sum| f32::from(sum) / (FINE_CELL * FINE_CELL) as f32))
+        opponent([red, green, blue].map(|sum| f32::from(sum) / (cell * cell) as f32))
     })
 }

@@ -32,6 +32,12 @@ impl Orientations {
         Self(pooled_orientations(pixels, cell))
     }
 
+    /// The same for an image of `factor` times the contrast.
+    pub fn times(mut self, factor: f32) -> Self {
+        self.0.iter_mut().flat_map(|plane| &mut plane.values).for_each(|value| *value *= factor);
+        self
+    }
+
     /// The same in cells twice as large.
     pub fn coarser(&self) -> Self {
         Self(self.0.each_ref().map(|plane| {

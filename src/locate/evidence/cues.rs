@@ -21,33 +21,35 @@ macro_rules! cues {
 
 cues! {
     /// Always 1.
-    Bias = [-9.45, -8.15], "";
+    Bias = [-8.02, -8.15], "";
     /// The log of its share of the image's side.
-    Size = [0.757, 0.486], "it is larger, so less likely to be chance";
+    Size = [1.01, 0.486], "it is larger, so less likely to be chance";
     /// How far that share is from the example's.
-    SizeChange = [-1.09, -0.808], "it is nearer the example's size";
+    SizeChange = [-1.14, -0.808], "it is nearer the example's size";
     /// The fit of fine parts after one round of relaxation, each part saturating.
-    FineParts = [11.3, 6.55], "its fine edges fit the example's parts";
+    FineParts = [11.7, 6.55], "its fine edges fit the example's parts";
     /// The fine parts' response at any shift.
-    Clutter = [-0.889, -0.659], "its fit is sharp, not that of mere clutter";
+    Clutter = [-0.702, -0.659], "its fit is sharp, not that of mere clutter";
     /// The fit of coarse parts after two rounds.
-    CoarseParts = [0.592, 0.47], "its overall shape fits";
+    CoarseParts = [0.491, 0.47], "its overall shape fits";
     /// The fit of coarse parts that each go their own way.
-    LooseParts = [-0.293, -0.322], "its parts fit together, not one by one";
+    LooseParts = [-0.321, -0.322], "its parts fit together, not one by one";
     /// The cosine of the two views' gradients, unwhitened.
-    Gradients = [3.62, 0.895], "its edges run the same ways";
-    EdgesInside = [1.07, 0.241], "it has more detail";
-    EdgesAround = [-1.05, -0.592], "its surround is calmer";
+    Gradients = [2.53, 0.895], "its edges run the same ways";
+    EdgesInside = [0.84, 0.241], "it has more detail";
+    EdgesAround = [-0.68, -0.592], "its surround is calmer";
     /// How alike the two figures' colours are.
-    Colours = [1.58, 1.29], "it has the example's colours";
+    Colours = [1.17, 1.29], "it has the example's colours";
     /// Whether the example's colours lie where its figure does.
-    ColourOutline = [1.6, 0.388], "those colours have the example's outline";
+    ColourOutline = [0.735, 0.388], "those colours have the example's outline";
     /// How much of the box's colours is beside it, on the worst side.
-    ColourSpill = [-3.2, -2.03], "its colours stop at the box";
+    ColourSpill = [-3.1, -2.03], "its colours stop at the box";
     /// How alike the colours in and around the box are.
-    ColourBlend = [0.0, -2.06], "it stands out from its surround";
-    /// Whether it has the example's size in pixels, its shape and its colours all at once.
-    SeenAgain = [0.0, 2.87], "it looks like the very same object";
+    ColourBlend = [-0.948, -2.06], "it stands out from its surround";
+    /// The correlation of the two views' brightness and hue, if their colours are alike at all.
+Pixels = [1.69, 0.0], "its lights, darks and hues lie as the example's do";
+/// Whether it has the example's size in pixels, its shape and its colours all at once.
+    SeenAgain = [1.54, 2.87], "it looks like the very same object";
     /// The cosine of the mean patch to the example's.
     Likeness = [0.0, 4.25], "the network sees the same kind of thing";
     /// The hottest spot in the box.

@@ -4,6 +4,7 @@ use super::zones::{Zone, centrality, is_inside};
 use super::{Cue, Evidence};
 use crate::kernels::dot::sum_of;
 use crate::kernels::lanes::larger;
+use crate::locate::mask::Mask;
 use crate::locate::view::{Layout, View};
 use crate::plane::Plane;
 
@@ -15,6 +16,7 @@ const BINS: usize = LUMA_BINS * CHROMA_BINS * CHROMA_BINS;
 pub struct Figure {
     zones: Zones,
     example: Colouring,
+    channels: [Vec<f32>; 3],
     /// How much each cell belongs to the example's figure, in about 0..1.
     silhouette: Vec<f32>,
 }
@@ -31,7 +33,7 @@ struct Zones {
 struct Colouring {
     bins: Vec<usize>,
     /// For each cell, how much likelier its colour is in the box than around it, in 0..1.
-    standing_out: Vec<f32>,
+    standing_out: Plane,
     figure: Zone,
     box_colours: Vec<f32>,
     figure_colours: Vec<f32>,
@@ -49,8 +51,18 @@ impl Figure {
             beside: Zone::sides(&own, 0.5..f32::MAX),
         };
 
+        let channels = channels(example);
         let example = Colouring::new(example, &zones);
-        Self { silhouette: example.figure.0.iter().map(|weight| 300.0 * weight).collect(), zones, example }
+        Self {
+            channels,
+            silhouette: example.figure.0.iter().map(|weight| 300.0 * weight).collect(),
+            zones,
+            example,
+        }
+    }
+
+    pub fn mask(&self, layout: Layout) -> Mask {
+        Mask::new(&self.example.standing_out, layout)
     }
 
     /// How much a colour belongs to the example's figure rather than its ground, in 0..1.
@@ -64,11 +76,16 @@ impl Figure {
         let Zones { all, middle, surround, beside } = &self.zones;
         let (candidate, wanted) = (Colouring::new(view, &self.zones), &self.example.figure_colours);
         let like_example = likelihood(&candidate.bins, wanted, &candidate.ground_colours, 1e-3);
-        evidence[Cue::Colours] = shared(&candidate.figure_colours, wanted);
+        let (alike, ours, theirs) =
+            (shared(&candidate.figure_colours, wanted), &self.channels, channels(view));
+        let brightness = middle.correlation(&theirs[0], &ours[0]);
+        let hue = all.correlation(&theirs[1], &ours[1]) + all.correlation(&theirs[2], &ours[2]);
+        evidence[Cue::Colours] = alike;
+        evidence[Cue::Pixels] = (brightness.max(0.0) + hue.max(0.0)) * alike * alike;
         evidence[Cue::ColourBlend] = shared(&candidate.box_colours, &candidate.ground_colours);
         evidence[Cue::ColourOutline] = all.correlation(&like_example, &self.silhouette);
         evidence[Cue::ColourSpill] =
-            beside.iter().map(|side| side.mean(&candidate.standing_out)).fold(0.0, larger);
+            beside.iter().map(|side| side.mean(&candidate.standing_out.values)).fold(0.0, larger);
         evidence[Cue::EdgesInside] = libm::logf(middle.mean(&view.strength.values) + 2.0);
         evidence[Cue::EdgesAround] = libm::logf(surround.mean(&view.strength.values) + 2.0);
     }
@@ -87,14 +104,13 @@ impl Colouring {
         let (box_colours, ground_colours) =
             (histogram(&bins, &zones.middle), histogram(&bins, &Zone::new(ground.collect())));
         let standing_out = likelihood(&bins, &box_colours, &ground_colours, 1e-4);
-        let standing_out =
-            Plane::new(view.colours.width, view.colours.height, standing_out).smoothed().values;
+        let standing_out = Plane::new(view.colours.width, view.colours.height, standing_out).smoothed();
         let figure = Zone::new(
             zones
                 .middle
                 .0
                 .iter()
-                .zip(&standing_out)
+                .zip(&standing_out.values)
                 .map(|(weight, out)| weight * (0.02 + out * out))
                 .collect(),
         );
@@ -107,6 +123,11 @@ impl Colouring {
             ground_colours,
         }
     }
+}
+
+/// A view's luma and two colour differences, in hundreds of grey levels.
+fn channels(view: &View) -> [Vec<f32>; 3] {
+    [0, 1, 2].map(|channel| view.colours.map(|colour| colour[channel] / 100.0).values)
 }
 
 /// The Bhattacharyya coefficient of two histograms: 1 if they are the same, 0 if they share nothing.

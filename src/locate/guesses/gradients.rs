@@ -4,6 +4,7 @@ use super::{add_distinct, best_first};
 use crate::Point;
 use crate::features::gradients::{Background, Grid, Orientations, whiten};
 use crate::kernels::lanes::larger;
+use crate::locate::mask::Mask;
 use crate::locate::peaks::peaks;
 use crate::locate::pose::Pose;
 use crate::locate::pyramid::Pyramid;
@@ -28,11 +29,13 @@ struct Template {
 }
 
 impl Template {
-    fn new(pyramid: &Pyramid, example: &Pose, (stretch, tilt): (f32, f32)) -> Self {
+    fn new(pyramid: &Pyramid, example: &Pose, mask: &Mask, (stretch, tilt): (f32, f32)) -> Self {
         let layout = Layout::for_aspect(stretch * example.width / example.height);
         let filters = [false, true].map(|mirrored| {
-            let pixels = layout.render(pyramid, &Pose { angle: -tilt, mirrored, ..*example }, CELL);
+            let (turned, to_own) = (Pose { angle: -tilt, mirrored, ..*example }, example.to_own());
+            let pixels = layout.render(pyramid, &turned, CELL);
             let cells = Orientations::of(&pixels, CELL).normalised(&Background::of_photographs().mean, 0);
+            let cells = mask.applied(cells, |x, y| to_own(turned.place(layout.own(x, y))));
             // One cell of surround stays, since the outline falls on the box's edge.
             whiten(&cells.bordered(1 - MARGIN as isize))
         });
@@ -57,9 +60,9 @@ pub struct Templates {
 }
 
 impl Templates {
-    pub fn new(pyramid: &Pyramid, example: &Pose) -> Self {
+    pub fn new(pyramid: &Pyramid, example: &Pose, mask: &Mask) -> Self {
         Self {
-            variants: VARIANTS.map(|variant| Template::new(pyramid, example, variant)),
+            variants: VARIANTS.map(|variant| Template::new(pyramid, example, mask, variant)),
             example_size: example.size(),
         }
     }

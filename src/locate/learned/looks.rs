@@ -67,7 +67,7 @@ pub struct PatchMemory {
     network: Arc<Network>,
     budget: usize,
     /// By a hash of the network's input, least recently used first.
-    pub recent: Mutex<VecDeque<(u64, Arc<[Direction]>)>>,
+    recent: Mutex<VecDeque<(u64, Arc<[Direction]>)>>,
 }
 
 impl PatchMemory {
