@@ -126,7 +126,7 @@ def report(name: str, images: list[Searched], weights: list[np.ndarray], false_a
 def main(data: str, *model: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         names, images = search(all_runs(Path(data), Path(scratch)), list(model))
-    unused, false_alarms = ([], 0.02) if model else (PATCHES, 0.08)
+    unused, false_alarms = (["Gradients", "EdgesInside", "ColourOutline"], 0.02) if model else (PATCHES, 0.08)
 
     def using(left_out: list[str]) -> np.ndarray:
         return np.array([name not in unused + left_out for name in names], np.float32)

@@ -11,7 +11,7 @@ use super::{Example, Explanation, steps};
 use crate::{Picture, Rect};
 
 /// The summed log odds at which a box scores ½. See `docs/methods/locate.md`.
-const FOUND_CLASSIC: f32 = 0.2;
+const FOUND_CLASSIC: f32 = 0.1;
 const FOUND_LEARNED: f32 = -0.9;
 /// Closer looks that the first example may ask for. Each other one may add one.
 const CLOSER_LOOKS: usize = 2;

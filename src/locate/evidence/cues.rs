@@ -21,52 +21,52 @@ macro_rules! cues {
 
 cues! {
     /// Always 1.
-    Bias = [-8.02, -8.15], "";
+    Bias = [-8.02, -8.3], "";
     /// The log of its share of the image's side.
-    Size = [1.01, 0.486], "it is larger, so less likely to be chance";
+    Size = [1.01, 0.614], "it is larger, so less likely to be chance";
     /// How far that share is from the example's.
-    SizeChange = [-1.14, -0.808], "it is nearer the example's size";
+    SizeChange = [-1.14, -0.988], "it is nearer the example's size";
     /// The fit of fine parts after one round of relaxation, each part saturating.
-    FineParts = [11.7, 6.55], "its fine edges fit the example's parts";
+    FineParts = [11.7, 6.39], "its fine edges fit the example's parts";
     /// The fine parts' response at any shift.
-    Clutter = [-0.702, -0.659], "its fit is sharp, not that of mere clutter";
+    Clutter = [-0.702, -0.563], "its fit is sharp, not that of mere clutter";
     /// The fit of coarse parts after two rounds.
-    CoarseParts = [0.491, 0.47], "its overall shape fits";
+    CoarseParts = [0.491, 0.456], "its overall shape fits";
     /// The fit of coarse parts that each go their own way.
-    LooseParts = [-0.321, -0.322], "its parts fit together, not one by one";
+    LooseParts = [-0.321, -0.327], "its parts fit together, not one by one";
     /// The cosine of the two views' gradients, unwhitened.
-    Gradients = [2.53, 0.895], "its edges run the same ways";
-    EdgesInside = [0.84, 0.241], "it has more detail";
-    EdgesAround = [-0.68, -0.592], "its surround is calmer";
+    Gradients = [2.53, 0.0], "its edges run the same ways";
+    EdgesInside = [0.84, 0.0], "it has more detail";
+    EdgesAround = [-0.68, -0.609], "its surround is calmer";
     /// How alike the two figures' colours are.
-    Colours = [1.17, 1.29], "it has the example's colours";
+    Colours = [1.17, 1.01], "it has the example's colours";
     /// Whether the example's colours lie where its figure does.
-    ColourOutline = [0.735, 0.388], "those colours have the example's outline";
+    ColourOutline = [0.735, 0.0], "those colours have the example's outline";
     /// How much of the box's colours is beside it, on the worst side.
-    ColourSpill = [-3.1, -2.03], "its colours stop at the box";
+    ColourSpill = [-3.1, -2.08], "its colours stop at the box";
     /// How alike the colours in and around the box are.
-    ColourBlend = [-0.948, -2.06], "it stands out from its surround";
+    ColourBlend = [-0.948, -1.65], "it stands out from its surround";
     /// The correlation of the two views' brightness and hue, if their colours are alike at all.
-Pixels = [1.69, 0.0], "its lights, darks and hues lie as the example's do";
+Pixels = [1.69, 1.62], "its lights, darks and hues lie as the example's do";
 /// Whether it has the example's size in pixels, its shape and its colours all at once.
-    SeenAgain = [1.54, 2.87], "it looks like the very same object";
+    SeenAgain = [1.54, 2.14], "it looks like the very same object";
     /// The cosine of the mean patch to the example's.
-    Likeness = [0.0, 4.25], "the network sees the same kind of thing";
+    Likeness = [0.0, 3.82], "the network sees the same kind of thing";
     /// The hottest spot in the box.
-    Heat = [0.0, 3.32], "its patches are like the object's, not the surround's";
-    Silhouette = [0.0, 1.92], "those patches have the example's outline";
+    Heat = [0.0, 4.12], "its patches are like the object's, not the surround's";
+    Silhouette = [0.0, 2.24], "those patches have the example's outline";
     /// Whether the object comes up to the box, on the worst side.
-    Reach = [0.0, 1.99], "the object fills the box";
+    Reach = [0.0, 2.18], "the object fills the box";
     /// Whether the object goes on outside the box, on the worst side.
-    Overflow = [0.0, -1.59], "the object stops at the box";
+    Overflow = [0.0, -1.43], "the object stops at the box";
     /// How far patches are from where the parts that they are like belong.
-    Misplaced = [0.0, -9.04], "its parts are in their places";
+    Misplaced = [0.0, -5.29], "its parts are in their places";
     /// Whether parts run from left to right, or right to left, as in the example.
-    Ordered = [0.0, 8.86], "its parts are in order, as those of one object";
+    Ordered = [0.0, 10.1], "its parts are in order, as those of one object";
     /// How much better parts would match if the box were larger.
-    CutOff = [0.0, -19.5], "no part is cut off";
+    CutOff = [0.0, -16.3], "no part is cut off";
     /// The patches' other cues are weak for an object that only a few patches cover.
-    FewPatches = [0.0, 1.52], "it matches well for so small an object";
+    FewPatches = [0.0, 1.93], "it matches well for so small an object";
 }
 
 /// A value for each cue.
