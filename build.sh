@@ -99,6 +99,9 @@ build_page() {
   grep -v Symbol.dispose www/lib/wasm/likeness.d.ts >pkg/wasm/likeness.d.ts
   cp www/lib/{package.json,README.md} LICENSE-* pkg
   vite build www --logLevel warn
+  # The wasm holds a font.
+  cp src/drawing/inter.LICENSE.txt pkg
+  cp src/drawing/inter.LICENSE.txt dist
 }
 
 build() {

@@ -10,7 +10,8 @@ import { downloadFrom, dragBox, drop, visit } from "./support.js";
 const withStore = (page, name, use) =>
   page.evaluate(`(async () => {
     const done = (request) => new Promise((resolve) => { request.onsuccess = () => resolve(request.result); });
-    const database = await done(indexedDB.open((await indexedDB.databases())[0].name));
+    const { name } = (await indexedDB.databases()).find(({ name }) => name.includes("locate"));
+    const database = await done(indexedDB.open(name));
     const result = await done((${use})(database.transaction("${name}", "readwrite").objectStore("${name}")));
     database.close();
     return result;

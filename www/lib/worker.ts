@@ -20,21 +20,23 @@ export interface Reply {
 
 const MIB = 2 ** 20;
 let calls = 0;
+let holdsModel = false;
 
 /**
- * Wasm memory never shrinks, so a swollen worker is retired: always past 512 MiB, and sooner if it held
- * nothing dear, such as the model, and had done many small calls before one large one.
+ * Wasm memory never shrinks, so a swollen worker is retired: always past 512 MiB, and also when one large
+ * image follows many small ones, unless it would lose the model and the features that it remembers.
  */
 const isSwollen = (before: number, after: number) =>
-  after > 512 * MIB || (before < 40 * MIB && after > 100 * MIB && calls > 20);
+  after > 512 * MIB || (!holdsModel && calls > 20 && after - before > 64 * MIB);
 
 serve(async ({ task, args, module }: Request): Promise<Reply> => {
   try {
     const { memory } = await init({ module_or_path: module });
     const before = memory.buffer.byteLength;
     calls++;
+    holdsModel ||= task === "loadModel";
     const value = await Reflect.apply(Reflect.get(tasks, task), undefined, args);
-    return { value, spent: task !== "loadModel" && isSwollen(before, memory.buffer.byteLength) };
+    return { value, spent: isSwollen(before, memory.buffer.byteLength) };
   } catch (error) {
     const { code, example } = error as Partial<LikenessError>;
     if (typeof code === "string")

@@ -7,7 +7,7 @@ import { type Changes, patch, photos, setAside } from "./work.ts";
 
 const AT_ONCE = 32;
 const THUMBNAIL_SIDE = 400;
-const MOST_THUMBNAILS = 1000;
+const MOST_THUMBNAILS = 400;
 
 /** A photo's preview. If it cannot be read, the job is told why. */
 export async function look(
