@@ -73,21 +73,21 @@ def peer(files: list[Path]) -> RidgeClassifierCV:
     return max((ridge().fit(kernel.fit_transform(features), labels) for kernel in kernels), key=lambda fit: fit.best_score_)
 
 
-def measure(folder: Path, scratch: Path) -> dict[str, tuple[float, float]]:
-    """The least processor time of two runs, and the peak memory."""
+def measure(folder: Path, scratch: Path, runs: int) -> dict[str, tuple[float, float]]:
+    """The least processor time of some runs, and the peak memory."""
     words = ["train", "images", folder, "--method", "classic", "--out", scratch / "model"]
     script = Path(__file__).parent / "probe/train.js"
-    wasm = min((json.loads(subprocess.check_output(["node", script, folder])) for _ in range(2)), key=lambda run: run["seconds"])
-    native = min(shells.command(*words)[0] for _ in range(2)), shells.peak_megabytes(*words)
+    wasm = min((json.loads(subprocess.check_output(["node", script, folder])) for _ in range(runs)), key=lambda run: run["seconds"])
+    native = min(shells.command(*words)[0] for _ in range(runs)), shells.peak_megabytes(*words)
     return {"command": native, "wasm in Node": (wasm["seconds"], wasm["megabytes"])}
 
 
 folder = Path(sys.argv[1])
 files = sorted(folder.glob("*/*"))
 with tempfile.TemporaryDirectory() as name:
-    scratch, (theirs, _) = Path(name), shells.peer(lambda: peer(files), 2)
+    scratch, (theirs, _) = Path(name), shells.peer(lambda: peer(files), 1)
     print(f"{len(files)} images: peer {theirs:.2f} s")
-    small = measure(folder, scratch)
+    small = measure(folder, scratch, 2)
     for place, (seconds, megabytes) in small.items():
         print(f"  {place} {seconds:.2f} s ({theirs / seconds:.1f}x), {megabytes:.0f} MB", flush=True)
     # Copies would be left out, so each is turned a little further.
@@ -96,5 +96,5 @@ with tempfile.TemporaryDirectory() as name:
         for turn in range(10):
             Image.open(file).convert("RGB").rotate(turn).save(scratch / "many" / file.parent.name / f"{turn}-{file.stem}.jpg", quality=90)
     print(f"{10 * len(files)} images")
-    for place, (seconds, megabytes) in measure(scratch / "many", scratch).items():
+    for place, (seconds, megabytes) in measure(scratch / "many", scratch, 1).items():
         print(f"  {place} {seconds:.2f} s ({seconds / small[place][0]:.1f} times as long), {megabytes:.0f} MB")
