@@ -77,7 +77,7 @@ print(f"| | {' | '.join(task.name for task in TASKS)} | mean |")
 for kind in ["pairs", "images"]:
     for flags in ["--protocol folds", "--protocol leave-one-out", "--learner svm"]:
         row(f"{kind} `{flags}`", published(kind, flags))
-for bins in [4, 8]:
+for bins in [4, 8, 32]:
     row(f"pairs `--bins {bins}`", published("pairs", f"--bins {bins}"))
 measured = {task: histograms(task) for task in TASKS}
 for name, distance in DISTANCES.items():

@@ -15,7 +15,7 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 from PIL import Image
-from probe import shells
+from probe import shells, timed
 from scipy.ndimage import laplace, sobel, uniform_filter
 from skimage.color import rgb2lab
 from skimage.feature import local_binary_pattern
@@ -85,7 +85,7 @@ def measure(folder: Path, scratch: Path, runs: int) -> dict[str, tuple[float, fl
 folder = Path(sys.argv[1])
 files = sorted(folder.glob("*/*"))
 with tempfile.TemporaryDirectory() as name:
-    scratch, (theirs, _) = Path(name), shells.peer(lambda: peer(files), 1)
+    scratch, (theirs, _) = Path(name), timed(lambda: peer(files), 1)
     print(f"{len(files)} images: peer {theirs:.2f} s")
     small = measure(folder, scratch, 2)
     for place, (seconds, megabytes) in small.items():

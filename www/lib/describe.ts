@@ -8,6 +8,9 @@ import { type RunOptions, run, setup } from "./pool.ts";
 import type { TrainedModel } from "./predict.ts";
 import type { BatchOptions, ImageInput } from "./types.ts";
 
+/** The core refuses a larger model, so no more of a file than that is read. */
+const MOST_MODEL_BYTES = 128 * 2 ** 20;
+
 /** A Blob cannot change, so training again after a correction measures only the new images. */
 const known = new WeakMap<object, Map<string, Uint8Array>>();
 
@@ -70,7 +73,8 @@ export async function openClassifier(model: TrainedModel, signal?: AbortSignal) 
     model instanceof Uint8Array || model instanceof ArrayBuffer || model instanceof Blob,
     "model must be the bytes of a trained model",
   );
-  const bytes = model instanceof Blob ? await bytesOf(model) : new Uint8Array(model);
+  const bytes =
+    model instanceof Blob ? await bytesOf(model.slice(0, MOST_MODEL_BYTES + 1)) : new Uint8Array(model);
   const setups = [setup("openClassifier", bytes)];
   return { info: await run("inspectClassifier", [], { setups, signal }), setups };
 }
