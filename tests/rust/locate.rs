@@ -230,6 +230,16 @@ fn nothing_is_found_in_tiny_thin_or_flat_images() {
 }
 
 #[test]
+fn a_sliver_of_a_box_is_an_example_like_any_other() {
+    let coffee = sample("coffee");
+    for sliver in [Rect::new(200.0, 0.0, 204.0, 400.0), Rect::new(0.0, 396.0, 600.0, 400.0)] {
+        for finder in finders(&[(&coffee, boxed(sliver))]) {
+            assert_finds(&finder, &Picture::from_fn(300, 200, |_, _| [255; 4]), &[]);
+        }
+    }
+}
+
+#[test]
 fn remembered_patches_give_the_same_result() {
     let Some(network) = NETWORK.clone() else { return };
     let (coffee, scene) = (sample("coffee"), sample("scene-1"));

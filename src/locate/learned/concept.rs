@@ -44,7 +44,13 @@ impl Placed {
 
 impl Concept {
     pub fn new(memory: &PatchMemory, picture: &Picture, bounds: Rect) -> Self {
-        let pose = Pose::upright(bounds);
+        // A sliver of a box would fall between the patches.
+        let least = bounds.width().max(bounds.height()) / 16.0;
+        let pose = Pose::upright(Rect::about(
+            bounds.centre(),
+            bounds.width().max(least),
+            bounds.height().max(least),
+        ));
         // A close look gives the parts. A wide one gives more surround, and the object as it is when small.
         let [look, wide] = [0.7, 3.5].map(|margin| {
             let region = Rect::about(
@@ -61,8 +67,9 @@ impl Concept {
         let first = discriminant(&tokens(unlike(&inside, &surround)), &surround);
         let agreeing = |patch: &&Placed| patch.reach() < 0.5 && dot(&patch.token, &first) > 0.55;
         let direction = discriminant(&tokens(close.iter().chain(&wide).filter(agreeing)), &surround);
-        let object: Vec<&Placed> =
-            inside.into_iter().filter(|patch| dot(&patch.token, &direction) > 0.6).collect();
+        let heat = |patch: &&Placed| dot(&patch.token, &direction);
+        let level = inside.iter().map(heat).fold(f32::MIN, f32::max).min(0.6);
+        let object: Vec<&Placed> = inside.into_iter().filter(|patch| heat(patch) >= level).collect();
 
         let kept = MOST_PARTS.min(object.len());
         let parts: Vec<&Placed> = (0..kept).map(|i| object[i * object.len() / kept]).collect();
