@@ -10,8 +10,8 @@ use super::{from_js, to_js};
 use crate::Result;
 use crate::locate::{Finder, PatchMemory};
 
-/// Enough for the patches of about 250 photos, with the worker still under 300 MB.
-const MEMORY_BYTES: usize = 96 << 20;
+/// Enough for over 200 photos, and leaves the worker under 300 MB while it searches one of 12 megapixels.
+const MEMORY_BYTES: usize = 72 << 20;
 
 thread_local! {
     static MEMORY: RefCell<Option<Arc<PatchMemory>>> = const { RefCell::new(None) };

@@ -41,7 +41,7 @@ test("Firefox searches, edits, keeps, saves and compares", async (t) => {
   await see("holds your work and all its photos");
 
   await click("a::-p-text(Compare)");
-  await click("button::-p-text(Grass against brick)");
-  await see("textured");
+  await click("button::-p-text(A cat against a cup of coffee)");
+  await see("than A");
   assert.equal(await page.$("[role=alert]"), null);
 });
