@@ -2,6 +2,7 @@
 
 use super::evidence::{Evidence, Weights};
 use super::exemplar::Exemplar;
+use super::guesses::gradients::Responses;
 use super::guesses::{add_distinct, patches};
 use super::learned::Sighting;
 use super::pose::Pose;
@@ -92,7 +93,7 @@ impl<'a> Search<'a> {
             search.look_closer(scene);
         }
         search.settle(scene, 0, guesses / 4);
-        search.exhaust(scene, responses.strongest());
+        search.exhaust(scene, &responses);
         search.nudge(scene);
         search
     }
@@ -168,9 +169,11 @@ impl<'a> Search<'a> {
     }
 
     /// Where several objects were found there may be many, so weaker guesses are tried until they stop paying.
-    fn exhaust(&mut self, scene: &Scene, guesses: impl Iterator<Item = Pose>) {
+    fn exhaust(&mut self, scene: &Scene, responses: &Responses) {
         const BATCH: usize = 16;
-        let (mut guesses, mut found) = (guesses.fuse(), self.leaders(0.0));
+        // Most images hold one object or none, and never need the responses sorted.
+        let mut guesses = std::iter::once_with(|| responses.strongest()).flatten();
+        let mut found = self.leaders(0.0);
         let mut known = 1;
         for _ in 0..MOST_EXTRA_GUESSES / BATCH {
             if found.len() <= known {
