@@ -1,6 +1,6 @@
 //! A grid of values, row by row.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 use crate::Point;
 
@@ -90,4 +90,9 @@ impl Plane {
         let along = |y| self[(left, y)] * (1.0 - across) + self[(right, y)] * across;
         along(top) * (1.0 - down) + along(bottom) * down
     }
+}
+
+/// An index and its neighbours, along a side of `length`.
+pub fn around(at: usize, length: usize) -> Range<usize> {
+    at.saturating_sub(1)..(at + 2).min(length)
 }

@@ -5,6 +5,7 @@
 //! class the same weight, whatever its size.
 
 mod calibration;
+mod conjugate;
 mod kernel;
 mod kmeans;
 mod matrix;
@@ -16,6 +17,7 @@ mod svm;
 use serde::{Deserialize, Serialize};
 
 use self::calibration::Calibration;
+pub use self::conjugate::conjugate_gradients;
 use self::kernel::Machine;
 pub use self::kmeans::Codebook;
 pub use self::matrix::{Matrix, add_scaled, argmax, dot};

@@ -3,7 +3,7 @@
 use super::view::{Layout, MARGIN};
 use crate::Point;
 use crate::features::gradients::{Background, Grid};
-use crate::plane::Plane;
+use crate::plane::{Plane, around};
 
 /// What a cell of ground still counts for, since colour alone is often wrong about it.
 const GROUND_WEIGHT: f32 = 0.3;
@@ -20,7 +20,6 @@ impl Mask {
     /// From how much each cell's colour stands out from the surround. It grows by a cell, to take in the outline.
     pub fn new(standing_out: &Plane, layout: Layout) -> Self {
         let weights = Plane::from_fn(standing_out.width, standing_out.height, |x, y| {
-            let around = |at: usize, length: usize| at.saturating_sub(1)..(at + 2).min(length);
             let near = around(y, standing_out.height)
                 .flat_map(|y| &standing_out.row(y)[around(x, standing_out.width)]);
             let figure = ((near.copied().fold(0.0, f32::max) - 0.4) / 0.35).clamp(0.0, 1.0);

@@ -1,14 +1,14 @@
 //! Local maxima of a map, to a fraction of a cell.
 
 use crate::Point;
-use crate::plane::Plane;
+use crate::plane::{Plane, around};
 
 /// The local maxima of at least `floor`, as indices and values. A plateau gives only its first cell.
 pub fn peaks(map: &Plane, floor: f32) -> Vec<(Point, f32)> {
     let mut found = Vec::new();
     for (index, &value) in map.values.iter().enumerate().filter(|&(_, &value)| value >= floor) {
         let (x, y) = (index % map.width, index / map.width);
-        let around = |at: usize, length: usize| at.saturating_sub(1)..(at + 2).min(length);
+
         let beaten_by =
             |other: usize| map.values[other] > value || (map.values[other] == value && other < index);
         if !around(y, map.height).any(|y| around(x, map.width).any(|x| beaten_by(y * map.width + x))) {

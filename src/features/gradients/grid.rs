@@ -52,11 +52,6 @@ impl Grid {
         dot(&self.values, &other.values)
     }
 
-    /// Adds `factor` times a grid of the same shape.
-    pub fn add_scaled(&mut self, factor: f32, other: &Self) {
-        self.values.iter_mut().zip(&other.values).for_each(|(value, other)| *value += factor * other);
-    }
-
     pub fn scale(&mut self, factor: f32) {
         self.values.iter_mut().for_each(|value| *value *= factor);
     }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::{CHANNELS, Grid, Orientations};
+use crate::learn::{add_scaled, conjugate_gradients};
 
 /// Cells further apart than this along either axis count as unrelated.
 const REACH: usize = 7;
@@ -96,7 +97,7 @@ impl Background {
             .iter_mut()
             .zip(planes.flat_map(|plane| plane.values))
             .for_each(|(value, sum)| *value = sum);
-        product.add_scaled(ridge, cells);
+        add_scaled(&mut product.values, ridge, &cells.values);
         product
     }
 }
@@ -104,22 +105,9 @@ impl Background {
 /// The filter Σ⁻¹x for the cells x, by conjugate gradients, scaled to give clutter a variance of 1.
 pub fn whiten(cells: &Grid) -> Grid {
     let background = Background::of_photographs();
-    let mut filter = Grid::zeros(cells.width, cells.height, CHANNELS);
-    let (mut residual, mut direction) = (cells.clone(), cells.clone());
-    let mut error = residual.dot(&residual);
-    let tolerance = 1e-3 * error;
-    for _ in 0..40 {
-        if error <= tolerance {
-            break;
-        }
-        let product = background.times(&direction, RIDGE);
-        let step = error / direction.dot(&product);
-        filter.add_scaled(step, &direction);
-        residual.add_scaled(-step, &product);
-        let previous = std::mem::replace(&mut error, residual.dot(&residual));
-        direction.scale(error / previous);
-        direction.add_scaled(1.0, &residual);
-    }
+    let shaped = |values: Vec<f32>| Grid { values, ..*cells };
+    let times = |direction: &[f32]| background.times(&shaped(direction.to_vec()), RIDGE).values;
+    let mut filter = shaped(conjugate_gradients(&cells.values, 40, 1e-3 * cells.dot(cells), times));
     let variance = filter.dot(&background.times(&filter, 0.0));
     filter.scale(1.0 / variance.max(1e-12).sqrt());
     filter

@@ -4,6 +4,7 @@ use super::weights::Weights;
 use super::{DIMENSIONS, PATCH, Token};
 use crate::kernels::activations::quantise;
 use crate::kernels::matmul::{Columns, Rows};
+use crate::learn::add_scaled;
 use crate::{Picture, Result};
 
 /// Patches along each side of the square that the positions were learned for.
@@ -47,7 +48,7 @@ impl Embedding {
             for (column, &(mut token)) in product.as_chunks().0.iter().enumerate() {
                 for (y, down) in bicubic_taps(row, rows) {
                     for (x, across) in bicubic_taps(column, columns) {
-                        add_scaled(&mut token, &self.positions[1 + y * GRID + x], down * across);
+                        add_scaled(&mut token, down * across, &self.positions[1 + y * GRID + x]);
                     }
                 }
                 tokens.push(token);
@@ -86,8 +87,4 @@ fn bicubic_taps(index: usize, count: usize) -> [(usize, f32); 4] {
         };
         ((place as usize).min(GRID - 1), weight)
     })
-}
-
-fn add_scaled(sum: &mut Token, term: &Token, weight: f32) {
-    sum.iter_mut().zip(term).for_each(|(sum, term)| *sum += term * weight);
 }

@@ -2,6 +2,7 @@
 
 use crate::features::patches::{DIMENSIONS, Token};
 use crate::kernels::dot::dot;
+use crate::learn::{add_scaled, conjugate_gradients};
 
 /// Patches have a length of 1, so this is large: the answer stays near the object's mean.
 const RIDGE: f32 = 0.05;
@@ -10,44 +11,29 @@ const STEPS: usize = 8;
 /// The linear function that is nearest to 1 on `object` and to 0 on `surround`, the two counting equally.
 /// It is ridge regression by conjugate gradients, rescaled to average 1 on the object.
 pub fn discriminant(object: &[&Token], surround: &[&Token]) -> Token {
-    let scatter_times = |direction: &Token| {
-        let mut product = direction.map(|value| RIDGE * value);
+    let scatter_times = |direction: &[f32]| {
+        let mut product: Vec<f32> = direction.iter().map(|value| RIDGE * value).collect();
         for set in [object, surround] {
-            set.iter()
-                .for_each(|token| add_scaled(&mut product, dot(*token, direction) / set.len() as f32, token));
+            set.iter().for_each(|token| {
+                add_scaled(&mut product, dot(*token, direction) / set.len() as f32, *token)
+            });
         }
         product
     };
     let target = mean(object);
-    let (mut solution, mut residual, mut direction) = ([0.0; DIMENSIONS], target, target);
-    for _ in 0..STEPS {
-        let error = dot(&residual, &residual);
-        if error < 1e-10 {
-            break;
-        }
-        let product = scatter_times(&direction);
-        let step = error / dot(&direction, &product);
-        add_scaled(&mut solution, step, &direction);
-        add_scaled(&mut residual, -step, &product);
-        let previous = std::mem::replace(&mut direction, residual);
-        add_scaled(&mut direction, dot(&residual, &residual) / error, &previous);
-    }
+    let solution = conjugate_gradients(&target, STEPS, 1e-10, scatter_times);
     let on_object = dot(&solution, &target).max(1e-9);
-    solution.map(|value| value / on_object)
+    std::array::from_fn(|i| solution[i] / on_object)
 }
 
 pub fn mean(tokens: &[&Token]) -> Token {
     let mut sum = [0.0; DIMENSIONS];
-    tokens.iter().for_each(|token| add_scaled(&mut sum, 1.0 / tokens.len() as f32, token));
+    tokens.iter().for_each(|token| add_scaled(&mut sum, 1.0 / tokens.len() as f32, *token));
     sum
 }
 
 pub fn cosine(a: &Token, b: &Token) -> f32 {
     dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(1e-12)
-}
-
-pub fn add_scaled(sum: &mut Token, factor: f32, token: &Token) {
-    sum.iter_mut().zip(token).for_each(|(sum, value)| *sum += factor * value);
 }
 
 #[cfg(test)]
