@@ -92,3 +92,24 @@ test("a folder is ranked against its first image, at phone width", async (t) => 
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
   await assertAccessible(page);
 });
+
+test("a file against itself is exactly 0 in a browser that adds noise to canvas reads", async (t) => {
+  const addNoise = () => {
+    for (const context of [globalThis.CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D]) {
+      const read = context?.prototype.getImageData;
+      if (!read) continue;
+      context.prototype.getImageData = function (...region) {
+        const pixels = read.apply(this, region);
+        pixels.data.set(pixels.data.map((value) => value ^ (Math.random() < 0.5)));
+        return pixels;
+      };
+    }
+  };
+  const { page, context } = await visit(t, "#compare");
+  await context.addInitScript(addNoise);
+  page.on("worker", (worker) => worker.evaluate(addNoise).catch(() => {}));
+  await page.reload();
+  await drop(page, [folder({ "a.jpg": sample("cat.jpg"), "b.jpg": sample("cat.jpg") })]);
+  await page.getByLabel("What to save").selectOption("All numbers (JSON)");
+  assert.equal(JSON.parse(await downloadFrom(button(page, "Save"))).distance, 0);
+});
