@@ -112,3 +112,23 @@ test("one tab cannot overwrite another, and erasing leaves nothing", async (t) =
   for (const name of ["items", "photos"])
     assert.equal(await withStore(page, name, (store) => store.count()), 0);
 });
+
+test("photos that are dropped while the old work is being erased are kept", async (t) => {
+  const { page } = await visit(t);
+  page.on("dialog", (dialog) => dialog.accept());
+  await drop(page, [cups()]);
+  await dragBox(page, CUP);
+  await saved(page);
+  // A transaction that is kept busy stands for a slow disk: erasing has to wait behind it.
+  await withStore(page, "head", (store) => {
+    const hold = () => !globalThis.diskIsFree && store.get(0).addEventListener("success", hold);
+    hold();
+    return store.count();
+  });
+  await button(page, "Erase all").click();
+  await drop(page, [samplePath("cat.jpg")]);
+  await page.waitForTimeout(500);
+  await page.evaluate("globalThis.diskIsFree = true");
+  await button(page, "Find in 1 photo").first().waitFor();
+  assert.deepEqual(await boxesByPhoto(page), { "cat.jpg": [] });
+});

@@ -11,6 +11,7 @@ import { edit } from "./edits.ts";
 import { type Item, overlap } from "./marks.ts";
 import { measure } from "./measure.ts";
 import { openProject } from "./project.ts";
+import { erased } from "./storage.ts";
 import { leftOut, open } from "./view.ts";
 import {
   configure,
@@ -33,6 +34,7 @@ const stemOf = ({ name }: File) => name.replace(/\..*/, "").toLowerCase();
 
 export async function receive(incoming: File[]): Promise<void> {
   if (incoming.length === 0) return report("No photos were found in that.");
+  await erased;
   const files: File[][] = [];
   for (const file of incoming)
     files.push((await admit(file, incoming.length <= FEW).catch((error) => report(error, file.name))) ?? []);

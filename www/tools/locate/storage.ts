@@ -28,6 +28,8 @@ let connection: Promise<IDBPDatabase> | undefined;
 /** Copies of photos are a convenience: with no room for them, the folder can be dropped again. */
 let roomForPhotos = true;
 let queue = Promise.resolve();
+/** Ends when the latest erasing has. Whatever joined the job before then would be erased with it. */
+export let erased = queue;
 
 function connect(): Promise<IDBPDatabase> {
   // Several sites on one origin each keep a job of their own.
@@ -135,8 +137,8 @@ export function retrySave(): void {
 }
 
 /** Empties the database, whoever wrote to it last, and only then the page. */
-export function erase(): Promise<void> {
-  return enqueue(async () => {
+export function erase(): void {
+  erased = enqueue(async () => {
     const transaction = (await connect()).transaction(STORES, "readwrite");
     const blank = { ...noWork(), token: Math.random() };
     // The head stays, or another tab would take this for cleared storage and write everything again.
