@@ -80,12 +80,17 @@ build_model() {
   fi
 }
 
+# Sorted by name and kept apart, copies of a generic function lie side by side, where gzip finds them.
+optimise_wasm() {
+  wasm-opt -O2 --one-caller-inline-max-function-size 0 --reorder-functions-by-name "$1" -o "$1"
+}
+
 build_wasm() {
   step "Building the wasm"
   cargo rustc --release --lib --no-default-features --target $WASM_TARGET --crate-type cdylib
   wasm-bindgen --target web --omit-default-module-path --out-dir www/lib/wasm target/$WASM_TARGET/release/likeness.wasm
   if [ "${LIKENESS_WASM_OPT:-1}" != 0 ]; then
-    wasm-opt -O2 www/lib/wasm/likeness_bg.wasm -o www/lib/wasm/likeness_bg.wasm
+    optimise_wasm www/lib/wasm/likeness_bg.wasm
   fi
 }
 

@@ -16,6 +16,7 @@
 mod error;
 mod geometry;
 mod method;
+mod order;
 #[doc(hidden)]
 pub mod plane;
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Description;
 use crate::learn::interleave;
+use crate::order::sort_by;
 use crate::{Error, Result};
 
 /// The most images that one model learns from.
@@ -35,7 +36,7 @@ impl Collection {
     pub fn new(classes: Vec<(String, Vec<Description>)>) -> Result<Self> {
         Self::check_sizes(classes.iter().map(|(name, images)| (name.as_str(), images.len())))?;
         let mut names: Vec<String> = classes.iter().map(|(name, _)| name.clone()).collect();
-        names.sort();
+        sort_by(&mut names, String::cmp);
         let labelled = classes.into_iter().flat_map(|(name, images)| {
             let class = names.partition_point(|other| *other < name);
             images.into_iter().map(move |image| (class, image))
@@ -43,7 +44,7 @@ impl Collection {
         let mut images: Vec<_> =
             labelled.enumerate().map(|(place, (class, image))| (class, place, image)).collect();
         let given = images.len();
-        images.sort_by_key(|(class, _, image)| (*class, image.fingerprint));
+        sort_by(&mut images, |a, b| (a.0, a.2.fingerprint).cmp(&(b.0, b.2.fingerprint)));
         images.dedup_by_key(|(class, _, image)| (*class, image.fingerprint));
         let collection = Self { classes: names, duplicates: given - images.len(), images };
         collection.require(2, "training")?;

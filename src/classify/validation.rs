@@ -7,6 +7,7 @@ use super::model::{fold_count, training_pairs};
 use super::pairs::{self, ANSWERS};
 use super::{Collection, Kind, Learner, Model, TrainOptions};
 use crate::learn::argmax;
+use crate::order::sort_by_number;
 use crate::{Error, Method, Result};
 
 /// With fewer in a class, a fold would have no pair of them, or training would have only one.
@@ -179,7 +180,7 @@ fn mistakes(trials: Vec<Trial>, labels: &[String]) -> Vec<Mistake> {
         (truth != label).then_some(Mistake { images, truth, label, score: probabilities[said] })
     };
     let mut mistakes: Vec<Mistake> = trials.into_iter().filter_map(mistake).collect();
-    mistakes.sort_by(|first, second| second.score.total_cmp(&first.score));
+    sort_by_number(&mut mistakes, |mistake| -mistake.score);
     mistakes
 }
 

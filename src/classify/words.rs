@@ -10,6 +10,7 @@ use crate::features::channels::Channels;
 use crate::flow::Descriptor;
 use crate::flow::half_discs::{DISC_BINS, HalfDiscs, disc_centres, half_discs};
 use crate::learn::{Codebook, Matrix, add_scaled};
+use crate::order::{sort_by, sort_by_number};
 use crate::{Point, Rect};
 
 pub const WORDS: usize = 30;
@@ -126,14 +127,14 @@ impl Vocabulary {
             let total = counts.iter().sum::<f32>().max(1.0) * sizes[class] as f32;
             add_scaled(&mut shares[class], 1.0 / total, &counts);
             let mut spots = self.spots(&description.edges);
-            spots.sort_by(|a, b| a.word.cmp(&b.word).then(a.misfit.total_cmp(&b.misfit)));
+            sort_by(&mut spots, |a, b| a.word.cmp(&b.word).then(a.misfit.total_cmp(&b.misfit)));
             spots.dedup_by_key(|spot| spot.word);
             for Spot { word, bounds, misfit } in spots {
                 candidates[word].push((misfit, Patch { image: place, bounds }));
             }
         }
         let entry = |(word, mut found): (usize, Vec<(f32, Patch)>)| {
-            found.sort_by(|a, b| a.0.total_cmp(&b.0));
+            sort_by_number(&mut found, |&(misfit, _)| misfit);
             let patches = found.iter().take(TYPICAL_PATCHES).map(|(_, patch)| *patch).collect();
             Word { shares: shares.iter().map(|class| class[word]).collect(), patches }
         };

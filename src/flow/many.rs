@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Profile, summary};
+use crate::order::sort_by_number;
 use crate::{Error, Result};
 
 /// The matrix of this many images takes 200 MB.
@@ -27,7 +28,7 @@ pub fn rank(reference: &Profile, others: &[Profile]) -> Vec<Standing> {
     });
     let mut standings: Vec<Standing> = unranked.collect();
     let mut sorted: Vec<&mut Standing> = standings.iter_mut().collect();
-    sorted.sort_by(|first, second| first.distance.total_cmp(&second.distance));
+    sort_by_number(&mut sorted, |standing| standing.distance);
     sorted.into_iter().zip(1..).for_each(|(standing, rank)| standing.rank = rank);
     standings
 }

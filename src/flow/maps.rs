@@ -3,6 +3,7 @@
 use super::{JointFlow, Subject, Swatch, Tiles};
 use crate::Picture;
 use crate::features::joint::{INVISIBLE, JointHistogram};
+use crate::order::sort_by_number;
 use crate::transport::Metric;
 
 /// From no change to the most: dark to bright, through purple and orange.
@@ -75,7 +76,7 @@ impl HeatMaps {
 /// The value that all but a thousandth of the mass stays under, so that a few stray pixels do not set the scale.
 fn high_end(values: &[f64], mass: &[f64]) -> f64 {
     let mut bins: Vec<(f64, f64)> = values.iter().copied().zip(mass.iter().copied()).collect();
-    bins.sort_by(|first, second| second.0.total_cmp(&first.0));
+    sort_by_number(&mut bins, |bin| -bin.0);
     let mut passed = 0.0;
     let reached = bins.iter().find(|(_, mass)| {
         passed += mass;

@@ -2,6 +2,7 @@
 
 use super::ChannelFlow;
 use super::colour_names::DIRECTIONS;
+use crate::order::sort_by_number;
 
 /// One way in which B can differ from A.
 struct Trait {
@@ -21,7 +22,7 @@ const NEARLY_SAME: f64 = 0.01;
 pub fn describe(channels: &[ChannelFlow; 5], distance: f64) -> String {
     let mut traits: Vec<Trait> =
         traits(channels).into_iter().filter(|found| found.steps.abs() >= 1.0).collect();
-    traits.sort_by(|first, second| second.steps.abs().total_cmp(&first.steps.abs()));
+    sort_by_number(&mut traits, |change| -change.steps.abs());
     let words: Vec<String> = traits.iter().take(MOST_TRAITS).map(Trait::phrase).collect();
     match &words[..] {
         [] if distance == 0.0 => "B has the same colours and textures as A.".into(),

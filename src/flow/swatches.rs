@@ -11,6 +11,7 @@ use super::colour_names::change_in_words;
 use crate::drawing::hex;
 use crate::features::joint::JointHistogram;
 use crate::features::lab;
+use crate::order::sort_by_number;
 use crate::transport::{Metric, Move};
 
 const GROUPS: usize = 12;
@@ -80,7 +81,7 @@ impl Group {
         let (from, to) = halves(&self.mean);
         let [from, to] =
             [from, to].map(|point| lab::to_bytes(std::array::from_fn(|axis| point[axis] as f32)));
-        self.moves.sort_unstable();
+        sort_by_number(&mut self.moves, |&index| index as f64);
         Swatch { share: self.mass, from, to, distance: length(&self.mean), text, moves: self.moves }
     }
 }
@@ -97,8 +98,7 @@ pub fn swatches(a: &JointHistogram, b: &JointHistogram, plan: &[Move]) -> Vec<Sw
     }
     let swatch = |(text, moves)| Group::new(moves, plan, &ends).into_swatch(text);
     let mut swatches: Vec<Swatch> = by_words.into_iter().map(swatch).collect();
-    swatches
-        .sort_by(|first, second| (second.share * second.distance).total_cmp(&(first.share * first.distance)));
+    sort_by_number(&mut swatches, |swatch| -swatch.share * swatch.distance);
     swatches.truncate(MOST_SWATCHES);
     swatches
 }

@@ -2,6 +2,7 @@
 
 use super::spreadsheet::{as_text, to_csv};
 use crate::flow::{ChannelFlow, Standing};
+use crate::order::sort_by_number;
 
 /// A row for each bin of each channel: its centre, both masses and the DField.
 pub fn bins_csv(channels: &[ChannelFlow]) -> String {
@@ -29,7 +30,7 @@ fn row<const N: usize>(flow: &ChannelFlow, numbers: [f64; N]) -> Vec<String> {
 /// A row for each image, nearest first.
 pub fn ranking_csv(files: &[String], standings: &[Standing]) -> String {
     let mut sorted: Vec<_> = files.iter().zip(standings).collect();
-    sorted.sort_by_key(|(_, standing)| standing.rank);
+    sort_by_number(&mut sorted, |(_, standing)| standing.rank as f64);
     let rows = sorted.into_iter().map(|(file, Standing { rank, distance, summary })| {
         vec![rank.to_string(), as_text(file), distance.to_string(), as_text(summary)]
     });

@@ -1,6 +1,7 @@
 //! Labelled vectors to learn from.
 
 use super::Matrix;
+use crate::order::sort_by_number;
 
 /// A feature's variance counts as at least this share of the mean in its group, so that one which hardly
 /// varies is not blown up.
@@ -100,7 +101,7 @@ pub fn interleave(labels: &[usize]) -> Vec<usize> {
         turns.push((seen[label], place));
         seen[label] += 1;
     }
-    turns.sort_unstable();
+    sort_by_number(&mut turns, |&(turn, _)| f64::from(turn));
     turns.into_iter().map(|(_, place)| place).collect()
 }
 

@@ -7,6 +7,7 @@ use super::exemplar::Exemplar;
 use super::superfeatures::{self, Switches};
 use super::sweep::Sweep;
 use super::{Detection, Example, Explanation, LocateOptions, PatchMemory};
+use crate::order::sort_by_number;
 use crate::{Error, Method, Picture, Rect, Result};
 
 /// Time grows with each example, and a dozen for a label is plenty.
@@ -100,7 +101,7 @@ impl Finder {
             let finds = self.sweep(&picture).finds().into_iter();
             finds.map(|find| (find.bounds, find.score, &self.exemplars[find.example].0)).collect()
         };
-        found.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sort_by_number(&mut found, |&(_, score, _)| -score);
 
         let least = self.options.min_score.unwrap_or(self.default_min_score());
         let mut claimed: Vec<Rect> = Vec::new();

@@ -8,6 +8,7 @@ use super::learned::Sighting;
 use super::pose::Pose;
 use super::scene::Scene;
 use crate::Rect;
+use crate::order::sort_by_number;
 
 /// Poses from the templates that a lone example gets to try.
 pub const GUESSES: usize = 40;
@@ -220,7 +221,7 @@ impl<'a> Search<'a> {
 
 pub fn ranked(candidates: &[Candidate]) -> Vec<&Candidate> {
     let mut ranked: Vec<&Candidate> = candidates.iter().collect();
-    ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+    sort_by_number(&mut ranked, |candidate| -candidate.score);
     ranked
 }
 

@@ -8,6 +8,7 @@ use super::scene::Scene;
 use super::search::{Candidate, GUESSES, Origin, Search};
 use super::vote::vote;
 use super::{Example, Explanation, steps};
+use crate::order::sort_by_number;
 use crate::{Picture, Rect};
 
 /// The summed log odds at which a box scores ½. See `docs/methods/locate.md`.
@@ -79,7 +80,7 @@ impl<'a> Sweep<'a> {
             let rival = rivals.map(|index| self.best_account(index, find.bounds)).fold(f32::MIN, f32::max);
             find.score *= logistic(find.leader.score - rival);
         }
-        finds.sort_by(|a, b| b.score.total_cmp(&a.score));
+        sort_by_number(&mut finds, |find| -find.score);
         finds
     }
 

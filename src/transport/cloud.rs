@@ -57,8 +57,10 @@ pub fn widest_axis<'a>(points: impl Iterator<Item = &'a [f64]> + Clone, dimensio
 
 /// Sorts `indices` as the leaves of a k-d tree, so that every aligned run of 2, 4, 8... points is a compact cell.
 pub fn sort_into_cells(points: &[Vec<f64>], indices: &mut [usize]) {
-    if indices.len() <= 2 {
-        return indices.sort_unstable();
+    match *indices {
+        [] | [_] => return,
+        [first, second] => return indices.copy_from_slice(&[first.min(second), first.max(second)]),
+        _ => {}
     }
     let axis = widest_axis(indices.iter().map(|&index| &points[index][..]), points[0].len());
     let half = indices.len().next_power_of_two() / 2;

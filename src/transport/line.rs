@@ -6,6 +6,7 @@
 use super::cloud::widest_axis;
 use super::precision::shares;
 use super::{Cost, Distribution, Move, Potentials, Problem};
+use crate::order::sort_by_number;
 
 /// What rounding may leave in a bin that was in truth emptied.
 const DUST: f64 = 1e-15;
@@ -82,7 +83,7 @@ pub(super) fn solve(problem: &Problem) -> Option<(Vec<Move>, Potentials)> {
 /// A side's bins sorted along an axis, and their shares of its mass.
 fn in_order(side: &Distribution, axis: usize) -> (Vec<usize>, Vec<f64>) {
     let mut bins: Vec<usize> = (0..side.mass.len()).collect();
-    bins.sort_by(|&first, &second| side.points[first][axis].total_cmp(&side.points[second][axis]));
+    sort_by_number(&mut bins, |&bin| side.points[bin][axis]);
     let mass: Vec<f64> = bins.iter().map(|&bin| side.mass[bin]).collect();
     (bins, shares(&mass))
 }

@@ -9,6 +9,7 @@ use super::Move;
 use super::costs::{Ground, step_for};
 use super::simplex::TOLERANCE;
 use super::start::optimal_tree;
+use crate::order::sort_by_number;
 
 /// The units of mass on each side.
 pub const WHOLE: i64 = 1 << 60;
@@ -59,7 +60,7 @@ impl Optimum {
     fn moves(&self, ground: Ground) -> Vec<(f64, f64)> {
         let mut moves: Vec<_> =
             self.plan.iter().map(|entry| (ground.cost(entry.from, entry.to), entry.mass)).collect();
-        moves.sort_by(|first, second| second.0.total_cmp(&first.0));
+        sort_by_number(&mut moves, |&(cost, _)| -cost);
         moves
     }
 }

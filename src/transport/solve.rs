@@ -8,6 +8,7 @@ use super::cloud::{Cloud, sort_into_cells};
 use super::costs::{Ground, bounding_box};
 use super::precision::{Optimum, WHOLE, optimum, to_units};
 use super::{Cost, Metric, Move, Problem, line};
+use crate::order::{sort_by, sort_by_number};
 use crate::{Error, Result};
 
 /// The dual solution, which proves a plan optimal: `source[i] + target[j]` is at most the cost from `i` to `j`,
@@ -48,7 +49,8 @@ pub struct Solution {
 pub fn solve(problem: &Problem) -> Result<Solution> {
     problem.check()?;
     let (mut plan, potentials) = line::solve(problem).unwrap_or_else(|| solve_in_general(problem));
-    plan.sort_unstable_by_key(|entry| (entry.from, entry.to));
+    let targets = problem.target.mass.len() as f64;
+    sort_by_number(&mut plan, |entry| entry.from as f64 * targets + entry.to as f64);
     let cost: f64 = plan.iter().map(|entry| entry.mass * problem.cost(entry.from, entry.to)).sum();
     if cost.is_infinite() {
         return Err(Error::InvalidInput("cost forbids so many moves that no plan is possible".into()));
@@ -154,7 +156,7 @@ fn leave_in_place(problem: &Problem, supply: &mut [i64], demand: &mut [i64]) -> 
     let (sources, targets) = (&problem.source.points, &problem.target.points);
     let order = |first: &Vec<f64>, second: &Vec<f64>| first.partial_cmp(second).expect("points were checked");
     let mut sorted: Vec<usize> = (0..targets.len()).collect();
-    sorted.sort_by(|&first, &second| order(&targets[first], &targets[second]));
+    sort_by(&mut sorted, |&first, &second| order(&targets[first], &targets[second]));
     let mut plan = Vec::new();
     for (from, point) in sources.iter().enumerate() {
         let place = sorted.partition_point(|&to| order(&targets[to], point).is_lt());

@@ -9,6 +9,7 @@ use super::costs::{Costs, Ground};
 use super::simplex::Simplex;
 use super::tree::{Shipment, Tree};
 use crate::kernels::pricing;
+use crate::order::sort_by_number;
 
 const GROUP: usize = 4;
 /// A side with no more bins than this is not merged.
@@ -52,7 +53,7 @@ fn coarse_plan(
         (sources.merged(units[0], groups[0]), targets.merged(units[1], groups[1]));
     let ground = Ground::Points { sources: &sources, targets: &targets, metric };
     let mut plan = improve(ground, [&supply, &demand], ceiling, COARSE_SWEEPS).plan();
-    plan.sort_unstable_by_key(|shipment| (shipment.from, shipment.to));
+    sort_by_number(&mut plan, |shipment| shipment.from as f64 * demand.len() as f64 + shipment.to as f64);
     Some(plan)
 }
 

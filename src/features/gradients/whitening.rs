@@ -10,6 +10,8 @@ const REACH: usize = 7;
 const SPAN: usize = 2 * REACH + 1;
 /// Added to every variance, so that whitening does not magnify noise.
 const RIDGE: f32 = 0.025;
+/// Stored statistics are whole multiples of this, which is far below [`RIDGE`] and compresses well.
+const UNIT: f32 = 1.0 / 65_536.0;
 
 /// The mean and covariance of cells in ordinary photographs, taken to be the same everywhere in them.
 pub struct Background {
@@ -19,7 +21,7 @@ pub struct Background {
 }
 
 impl Background {
-    /// The statistics that ship with Likeness, written by the `measure_background` example.
+    /// The statistics that ship with Likeness, written by `benches/locate_data`.
     pub fn of_photographs() -> &'static Self {
         static STORED: LazyLock<Background> =
             LazyLock::new(|| Background::from_bytes(include_bytes!("background.bin")));
@@ -64,14 +66,19 @@ impl Background {
         self
     }
 
-    /// The mean, then each channel's covariances, as little-endian `f32`.
+    /// The mean, then each channel's covariances, in [`UNIT`]s, as little-endian `i16`.
     pub fn to_bytes(&self) -> Vec<u8> {
         let covariances = self.covariance.iter().flat_map(|around| &around.values[..CHANNELS * SPAN * SPAN]);
-        self.mean.iter().chain(covariances).flat_map(|value| value.to_le_bytes()).collect()
+        self.mean
+            .iter()
+            .chain(covariances)
+            .flat_map(|value| ((value / UNIT).round() as i16).to_le_bytes())
+            .collect()
     }
 
     fn from_bytes(bytes: &[u8]) -> Self {
-        let mut numbers = bytes.as_chunks().0.iter().map(|&number| f32::from_le_bytes(number));
+        let mut numbers =
+            bytes.as_chunks().0.iter().map(|&number| UNIT * f32::from(i16::from_le_bytes(number)));
         let mut fill = |values: &mut [f32]| values.fill_with(|| numbers.next().expect("the table is whole"));
         let mut mean = [0.0; CHANNELS];
         fill(&mut mean);

@@ -3,6 +3,7 @@
 use super::scale_space::{LEVELS, Octave, sigma_at};
 use crate::Point;
 use crate::kernels::extrema::difference_extrema;
+use crate::order::sort_by;
 
 /// Pixels at each border that are not searched.
 const MARGIN: usize = 5;
@@ -26,7 +27,7 @@ pub fn find(octave: &Octave, min_contrast: f32) -> Vec<Blob> {
     let candidates = difference_extrema(&octave.levels, 0.8 * threshold, MARGIN);
     let mut fits: Vec<Fit> = candidates.into_iter().filter_map(|at| settle(octave, at)).collect();
     fits.retain(|fit| fit.peak.abs() >= threshold && !fit.on_edge);
-    fits.sort_by_key(|fit| fit.at);
+    sort_by(&mut fits, |a, b| a.at.cmp(&b.at));
     fits.dedup_by_key(|fit| fit.at);
     let blob = |fit: Fit| {
         let [x, y, level] = std::array::from_fn(|axis| fit.at[axis] as f32 + fit.offset[axis]);

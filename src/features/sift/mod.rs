@@ -17,6 +17,7 @@ mod scale_space;
 
 pub use matching::{Neighbours, nearest_two, squared_distances};
 
+use crate::order::sort_by_number;
 use crate::{Picture, Point};
 
 /// 4 x 4 cells of 8 directions, scaled to a length of about [`DESCRIPTOR_NORM`].
@@ -72,7 +73,7 @@ impl Sift {
             octave.levels.truncate(scale_space::LEVELS + 1);
             octaves.push(octave);
         }
-        blobs.sort_by(|(_, a), (_, b)| b.contrast.total_cmp(&a.contrast));
+        sort_by_number(&mut blobs, |(_, blob)| -blob.contrast);
 
         let describer = describe::Describer::new();
         let mut sift = Self::default();

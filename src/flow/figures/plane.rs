@@ -6,6 +6,7 @@ use super::axes::{Axis, Plot};
 use crate::drawing::{Drawing, Ink};
 use crate::features::lab;
 use crate::flow::JointFlow;
+use crate::order::sort_by_number;
 
 const SIDE: f32 = 340.0;
 /// The plane is cut into this many cells a side, and each gets one arrow.
@@ -53,7 +54,7 @@ fn arrows(joint: &JointFlow, cell: f64) -> Vec<Arrow> {
         }
     }
     let mut arrows: Vec<Arrow> = cells.into_values().collect();
-    arrows.sort_by(|first, second| first.mass.total_cmp(&second.mass));
+    sort_by_number(&mut arrows, |arrow| arrow.mass);
     let least = arrows.last().map_or(0.0, |heaviest| LEAST_MASS.min(heaviest.mass / 4.0));
     let mean = |Arrow { mass, ends }| Arrow { mass, ends: ends.map(|end| end.map(|sum| sum / mass)) };
     arrows.into_iter().filter(|arrow| arrow.mass >= least).map(mean).collect()

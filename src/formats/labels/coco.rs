@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::import::{Sheet, Units};
 use super::{Annotation, Dataset, Entry, rounded};
 use crate::formats::from_json;
+use crate::order::sort_by_number;
 use crate::{Error, Rect, Result};
 
 pub(super) fn write(dataset: &Dataset) -> Entry {
@@ -89,7 +90,7 @@ fn by_id<'a>(ids: impl Iterator<Item = &'a Value>, kind: &str) -> Result<BTreeMa
 /// A sheet for each image. The classes join `labels` in the order of their ids.
 pub(super) fn read(bytes: &[u8], labels: &mut Vec<String>) -> Result<Vec<Sheet>> {
     let mut file: File = from_json(bytes, "COCO labels")?;
-    file.categories.sort_by_key(|category| key(&category.id).parse::<i64>().ok());
+    sort_by_number(&mut file.categories, |category| key(&category.id).parse().unwrap_or(f64::MIN));
     let categories = by_id(file.categories.iter().map(|category| &category.id), "categories")?;
     let images = by_id(file.images.iter().map(|image| &image.id), "images")?;
     let sheet = |image: Image| Sheet {

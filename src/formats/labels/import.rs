@@ -7,6 +7,7 @@ use super::classes::Classes;
 use super::matching::{Compose, Fit, Index};
 use super::names::split_extension;
 use super::{Annotation, Dataset, LabelledImage, coco, is_label, voc, yolo};
+use crate::order::sort_by;
 use crate::{Error, Result, Skipped};
 
 /// COCO's own training labels take 450 MiB.
@@ -193,7 +194,7 @@ impl Imported {
 
     /// The one sheet that fits an image best, if there is only one.
     fn choose(&mut self, image: &LabelledImage, mut claims: Vec<(Fit, Sheet)>) -> Option<Sheet> {
-        claims.sort_by_key(|(fit, _)| *fit);
+        sort_by(&mut claims, |a, b| a.0.cmp(&b.0));
         let tied = matches!(&claims[..], [.., (second, _), (first, _)] if first == second);
         let chosen = if tied { None } else { claims.pop() };
         for (_, sheet) in claims {

@@ -1,5 +1,6 @@
 //! The cues, their names and their weights.
 
+use crate::order::sort_by_number;
 use std::ops::{Index, IndexMut};
 
 /// The weight of each cue for one method. `benches/locate_fit.py` fits them.
@@ -93,7 +94,7 @@ impl Evidence {
             (praise, weight[weights as usize] * (self[cue] - rival[cue]))
         };
         let mut leads: Vec<_> = TABLE.iter().map(lead).filter(|(_, lead)| *lead > 0.0).collect();
-        leads.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sort_by_number(&mut leads, |&(_, lead)| -lead);
         leads
     }
 }

@@ -6,6 +6,7 @@
 use crate::features::sift::{Keypoint, Sift, SiftOptions, nearest_two};
 use crate::locate::pose::Pose;
 use crate::locate::pyramid::Pyramid;
+use crate::order::sort_by_number;
 use crate::{Picture, Point, Rect};
 
 /// The sizes, in pixels, to which an example and a searched image are brought.
@@ -92,7 +93,7 @@ impl Constellation {
                 found.push(self.fit(&group, mirrored));
             }
         }
-        found.sort_by_key(|agreement| std::cmp::Reverse(agreement.matches.len()));
+        sort_by_number(&mut found, |agreement| -(agreement.matches.len() as f64));
         found.truncate(MOST_POSES);
         found
     }

@@ -6,6 +6,7 @@ pub mod keypoints;
 pub mod patches;
 
 use super::pose::Pose;
+use crate::order::sort_by_number;
 
 /// Adds to `chosen` up to `count` of the poses, in order, passing over those that repeat a chosen one.
 pub fn add_distinct(
@@ -31,6 +32,6 @@ pub fn add_distinct(
 /// Poses by falling rank.
 pub fn best_first(ranked: impl IntoIterator<Item = (Pose, f32)>) -> impl Iterator<Item = Pose> {
     let mut ranked: Vec<_> = ranked.into_iter().collect();
-    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    sort_by_number(&mut ranked, |&(_, rank)| -rank);
     ranked.into_iter().map(|(pose, _)| pose)
 }

@@ -5,6 +5,7 @@ use crate::kernels::lanes::larger;
 use crate::locate::learned::{Concept, Home, Sighting};
 use crate::locate::peaks::peaks;
 use crate::locate::pose::Pose;
+use crate::order::sort_by_number;
 use crate::plane::Plane;
 use crate::{Point, Rect};
 
@@ -67,7 +68,7 @@ fn blobs(map: &Plane, level: f32) -> Vec<Vec<Point>> {
             found.push((rise, cells));
         }
     }
-    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    sort_by_number(&mut found, |found| -found.0);
     found.into_iter().map(|(_, cells)| cells).collect()
 }
 

@@ -6,6 +6,7 @@ use crate::features::patches::Token;
 use crate::kernels::dot::dot;
 use crate::kernels::matmul::Columns;
 use crate::locate::pose::Pose;
+use crate::order::sort_by_number;
 use crate::plane::Plane;
 use crate::{Picture, Point, Rect};
 
@@ -124,10 +125,10 @@ fn surround<'a>(close: &'a [Placed], wide: &'a [Placed]) -> Vec<&'a Token> {
 fn unlike<'a>(inside: &[&'a Placed], surround: &[&Token]) -> impl Iterator<Item = &'a Placed> {
     let likeness = |patch: &Placed| {
         let mut cosines: Vec<f32> = surround.iter().map(|other| dot(&patch.token, *other)).collect();
-        cosines.sort_unstable_by(|a, b| b.total_cmp(a));
+        sort_by_number(&mut cosines, |cosine| -cosine);
         cosines.iter().take(8).sum::<f32>()
     };
     let mut ranked: Vec<(f32, &Placed)> = inside.iter().map(|&patch| (likeness(patch), patch)).collect();
-    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    sort_by_number(&mut ranked, |&(likeness, _)| likeness);
     ranked.into_iter().take(inside.len().div_ceil(2)).map(|(_, patch)| patch)
 }

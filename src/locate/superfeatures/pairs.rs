@@ -5,6 +5,7 @@ use std::f32::consts::PI;
 use crate::Point;
 use crate::features::segments::Segment;
 use crate::features::sift::{Descriptor, squared_distances};
+use crate::order::{sort_by, sort_by_number};
 use crate::plane::Plane;
 
 /// The paper's N.
@@ -25,7 +26,7 @@ pub fn adjacent_segments(segments: &[Segment]) -> Vec<Pair> {
             pairs.push(if place(own) < place(closest) { [own, closest] } else { [closest, own] });
         }
     }
-    pairs.sort_unstable();
+    sort_by(&mut pairs, Ord::cmp);
     pairs.dedup();
     pairs
 }
@@ -38,7 +39,7 @@ pub fn first_quadrant_keypoints(positions: &[Point]) -> Vec<Pair> {
             .filter(|(offset, _)| offset.x > 0.0 && offset.y <= 0.0)
             .map(|(offset, other)| (offset.length(), other))
             .collect();
-        partners.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by_number(&mut partners, |&(distance, _)| distance);
         partners.into_iter().take(PARTNERS).map(move |(_, other)| [own, other])
     };
     positions.iter().enumerate().flat_map(pairs_of).collect()

@@ -6,6 +6,7 @@ use super::pairs::{self, Pair};
 use crate::features::edges::{chains, edge_points};
 use crate::features::segments::{Segment, segments};
 use crate::features::sift::{Descriptor, Sift, SiftOptions};
+use crate::order::sort_by_number;
 use crate::plane::Plane;
 use crate::{Picture, Point, Rect};
 
@@ -68,7 +69,7 @@ fn longest_segments(picture: &Picture, region: Rect) -> Vec<Segment> {
     let chains = chains(&edge_points(&picture.luma(), EDGE_SIGMA));
     let mut found: Vec<Segment> = chains.iter().flat_map(|chain| segments(chain)).collect();
     found.retain(|segment| region.contains(segment.middle()));
-    found.sort_by(|a, b| b.length().total_cmp(&a.length()));
+    sort_by_number(&mut found, |segment| -segment.length());
     found.truncate(BUDGET);
     found
 }

@@ -2,6 +2,7 @@
 
 use crate::Point;
 use crate::locate::Ellipse;
+use crate::order::sort_by_number;
 
 /// The ellipse's radii, in standard deviations.
 const REACH: f32 = 3.0;
@@ -26,7 +27,7 @@ pub fn learn(points: &[Point]) -> Ellipse {
 pub fn place(shape: Ellipse, points: &[Point]) -> Ellipse {
     let median = |coordinate: fn(&Point) -> f32| {
         let mut values: Vec<f32> = points.iter().map(coordinate).collect();
-        values.sort_by(f32::total_cmp);
+        sort_by_number(&mut values, |&value| value);
         (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
     };
     Ellipse { centre: Point::new(median(|point| point.x), median(|point| point.y)), ..shape }
