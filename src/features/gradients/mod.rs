@@ -8,7 +8,7 @@
 mod grid;
 mod whitening;
 
-pub use grid::Grid;
+pub use grid::{Grid, RoundedGrid};
 pub use whitening::{Background, whiten};
 
 use crate::kernels::lanes::smaller;

@@ -6,8 +6,8 @@
 //! rigid over short distances and bends over long ones.
 
 use crate::features::gradients::{Grid, whiten};
-use crate::kernels::correlate::{SHIFTS, Shifted, correlate_nearby};
-use crate::kernels::lanes::larger;
+use crate::kernels::correlate::{SHIFTS, SQUARED, Shifted, best_shifted, correlate_nearby};
+
 use crate::locate::peaks::summit;
 use crate::locate::view::{Layout, MARGIN};
 use crate::plane::Plane;
@@ -15,8 +15,6 @@ use crate::{Point, Rect};
 
 /// The index of no shift.
 const STILL: usize = SHIFTS / 2;
-/// The square of each shift along one axis. The eighth is padding, which must never win.
-const SQUARED: [f32; 8] = [9.0, 4.0, 1.0, 0.0, 1.0, 4.0, 9.0, 1e9];
 
 /// One part for each coarse cell of the object and of the ring around it.
 pub struct Lattice {
@@ -107,15 +105,11 @@ impl Beliefs<'_> {
 
     /// Each part's best belief, less `stiffness` for each squared cell of shift, and the part's share.
     pub fn best(&self, stiffness: f32) -> impl Iterator<Item = (f32, f32)> {
-        self.by_part.values.iter().zip(&self.lattice.parts.values).map(move |(beliefs, part)| {
-            let mut best = [f32::MIN; 8];
-            for (y, row) in beliefs.iter().enumerate() {
-                best = std::array::from_fn(|x| {
-                    larger(best[x], row[x] - stiffness * part.share * (SQUARED[y] + SQUARED[x]))
-                });
-            }
-            (best.into_iter().fold(f32::MIN, larger), part.share)
-        })
+        self.by_part
+            .values
+            .iter()
+            .zip(&self.lattice.parts.values)
+            .map(move |(beliefs, part)| (best_shifted(beliefs, stiffness * part.share), part.share))
     }
 
     /// Each part's likeliest shift.
@@ -125,7 +119,7 @@ impl Beliefs<'_> {
         let place = |(i, (best, share)): (usize, (f32, f32))| {
             let beliefs = &self.by_part.values[i];
             let is_best = |&(x, y): &(usize, usize)| {
-                beliefs[y][x] - STIFFNESS * share * (SQUARED[y] + SQUARED[x]) >= best
+                beliefs[y][x] - STIFFNESS * share * SQUARED[y] - STIFFNESS * share * SQUARED[x] >= best
             };
             let (x, y) = (0..SHIFTS * SHIFTS)
                 .map(|k| (k % SHIFTS, k / SHIFTS))

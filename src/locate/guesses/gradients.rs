@@ -2,7 +2,7 @@
 
 use super::{add_distinct, best_first};
 use crate::Point;
-use crate::features::gradients::{Background, Grid, Orientations, whiten};
+use crate::features::gradients::{Background, Orientations, RoundedGrid, whiten};
 use crate::kernels::lanes::larger;
 use crate::locate::mask::Mask;
 use crate::locate::peaks::peaks;
@@ -25,7 +25,7 @@ const STRONG: f32 = 3.0;
 struct Template {
     layout: Layout,
     tilt: f32,
-    filters: [Grid; 2],
+    filters: [RoundedGrid; 2],
 }
 
 impl Template {
@@ -37,7 +37,7 @@ impl Template {
             let cells = Orientations::of(&pixels, CELL).normalised(&Background::of_photographs().mean, 0);
             let cells = mask.applied(cells, |x, y| to_own(turned.place(layout.own(x, y))));
             // One cell of surround stays, since the outline falls on the box's edge.
-            whiten(&cells.bordered(1 - MARGIN as isize))
+            RoundedGrid::new(&whiten(&cells.bordered(1 - MARGIN as isize)))
         });
         Self { layout, tilt, filters }
     }
@@ -82,12 +82,13 @@ impl Templates {
         let smallest = 0.91 * self.smallest(image_size);
         let mut found = Vec::new();
         for level in levels.iter().filter(|level| level.cell.x * CELLS.sqrt() >= smallest) {
-            let variants =
-                if level.cells.width * level.cells.height > LARGE_LEVEL { 1 } else { VARIANTS.len() };
+            let variants = if level.cells.pairs.width * level.cells.pairs.height > LARGE_LEVEL {
+                1
+            } else {
+                VARIANTS.len()
+            };
             for template in &self.variants[..variants] {
-                for (map, mirrored) in
-                    level.cells.correlate(template.filters.each_ref()).iter().zip([false, true])
-                {
+                for (map, mirrored) in level.cells.correlate(&template.filters).iter().zip([false, true]) {
                     let best = map.values.iter().copied().fold(f32::MIN, larger);
                     found.extend(peaks(map, STRONG.min(best - 1.0)).into_iter().map(|(corner, response)| {
                         (template.pose(corner, level.cell, mirrored), response - 1.5 * template.tilt.abs())
@@ -130,7 +131,7 @@ impl Responses {
 
 /// One level of the pyramid as cells.
 pub struct Level {
-    cells: Grid,
+    cells: RoundedGrid,
     /// A cell's sides in full-size pixels.
     cell: Point,
 }
@@ -145,7 +146,9 @@ impl Level {
             (width.min(height) >= 2 && width.max(height) >= 7).then(|| {
                 let orientations = Orientations::of(&picture.pixels, CELL);
                 Self {
-                    cells: orientations.normalised(&Background::of_photographs().mean, OVERHANG),
+                    cells: RoundedGrid::new(
+                        &orientations.normalised(&Background::of_photographs().mean, OVERHANG),
+                    ),
                     cell: span * CELL as f32,
                 }
             })
