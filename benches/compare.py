@@ -13,7 +13,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 import numpy as np
 import ot
 from PIL import Image, ImageOps
-from probe import shells, timed
+from probe import build, native, shells, timed
 from scipy.ndimage import uniform_filter
 from skimage.color import rgb2lab
 from skimage.filters.rank import entropy
@@ -42,6 +42,7 @@ def peer(files: list[bytes]) -> float:
     return float(np.mean([(plan * abs(centres[:, None] - centres)).sum() for plan in plans]))
 
 
+build()
 paths = list(map(Path, sys.argv[1:]))
 for pair in zip(paths[::2], paths[1::2]):
     files = [path.read_bytes() for path in pair]
@@ -50,6 +51,8 @@ for pair in zip(paths[::2], paths[1::2]):
     size = f"{result['a']['width']} x {result['a']['height']}"
     print(f"{pair[0].name} and {pair[1].name}, {size}: distance {result['distance']:.4f}, the peer's {distance:.4f}")
     print(f"  peer {seconds * 1e3:.0f} ms")
+    library = native("compare", *pair)
+    print(f"  library {library.seconds * 1e3:.1f} ms ({seconds / library.seconds:.1f}x), {library.megabytes:.0f} MB")
     print(f"  command {ours * 1e3:.1f} ms with its start ({seconds / ours:.1f}x), {shells.peak_megabytes('compare', *pair):.0f} MB")
     for place, run in shells.package("compare", *pair).items():
         assert run["value"] == result["distance"], f"{place} and the command differ"

@@ -6,8 +6,8 @@ use likeness::assignment::Costs;
 use likeness::features::channels::{Channel, Channels};
 use likeness::features::patches::Network;
 use likeness::features::sift::{Sift, SiftOptions};
-use likeness::flow::Descriptor;
 use likeness::flow::half_discs::{DEFAULT_RADIUS, disc_centres, half_discs};
+use likeness::flow::{CompareOptions, Descriptor, Subject, compare};
 use likeness::locate::superfeatures::{Model, Switches};
 use likeness::{Picture, Result};
 #[cfg(target_arch = "wasm32")]
@@ -24,7 +24,7 @@ pub struct Job {
 
 #[cfg_attr(target_arch = "wasm32", wasm_bindgen)]
 impl Job {
-    /// `second` is the model for `patches`, and the example for `assignment`.
+    /// `second` is the model for `patches`, the example for `assignment`, and the other image for `compare`.
     pub fn prepare(name: &str, image: Vec<u8>, second: &[u8]) -> Result<Self> {
         let job = |work| Ok(Self { work, preamble: Vec::new() });
         match name {
@@ -32,6 +32,7 @@ impl Job {
             "decode-reduced" => job(Box::new(move || {
                 checksum(&Picture::decode_reduced(&image, 512 * 384).expect("it opens").picture.fit(512))
             })),
+            "compare" => job(comparison([image, second.to_vec()])),
             "sift" => job(sift(Picture::decode(&image)?)),
             "patches" => job(patches(Picture::decode(&image)?, Network::from_bytes(second)?)),
             "half-discs" => Ok(disc_fields(Channels::of(&Picture::decode(&image)?))),
@@ -47,6 +48,13 @@ impl Job {
 
 fn checksum(picture: &Picture) -> Vec<f64> {
     vec![crc32fast::hash(picture.rgba()).into()]
+}
+
+fn comparison(files: [Vec<u8>; 2]) -> Box<dyn Fn() -> Vec<f64>> {
+    Box::new(move || {
+        let [a, b] = files.each_ref().map(|file| Subject::decode(file).expect("it opens"));
+        vec![compare(&a, &b, &CompareOptions::default()).expect("the defaults are valid").distance]
+    })
 }
 
 /// For each keypoint, its position and its descriptor, four bytes to a number.

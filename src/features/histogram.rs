@@ -17,22 +17,27 @@ const BLOCK: usize = 256;
 pub fn histograms(channels: &Channels, runs: &[Range<usize>], bins: usize) -> Option<[Vec<f64>; 5]> {
     let alphas = runs.iter().map(|run| &channels.alpha.values[run.clone()]);
     let total: u64 = alphas.map(|run| run.iter().map(|&alpha| u64::from(alpha)).sum::<u64>()).sum();
-    (total > 0).then(|| Channel::ALL.map(|channel| share_out(&tally(channels, channel, runs), total, bins)))
+    (total > 0).then(|| tally(channels, runs).map(|counts| share_out(&counts, total, bins)))
 }
 
-fn tally(channels: &Channels, channel: Channel, runs: &[Range<usize>]) -> Vec<u64> {
-    let (mut counts, mut steps) = (vec![0; FINE_STEPS + 1], [0_u16; BLOCK]);
+/// The channels are counted side by side, since neighbouring pixels mostly add to the same count and would wait.
+fn tally(channels: &Channels, runs: &[Range<usize>]) -> [Vec<u64>; 5] {
+    let (mut counts, mut steps) = (Channel::ALL.map(|_| vec![0; FINE_STEPS + 1]), [[0_u16; BLOCK]; 5]);
     for run in runs {
-        let (values, alphas) = (&channels[channel].values[run.clone()], &channels.alpha.values[run.clone()]);
-        for (values, alphas) in values.chunks(BLOCK).zip(alphas.chunks(BLOCK)) {
+        for (start, alphas) in
+            run.clone().step_by(BLOCK).zip(channels.alpha.values[run.clone()].chunks(BLOCK))
+        {
             // Rounding is a loop of its own, so that it vectorises.
-            for (step, &value) in steps.iter_mut().zip(values) {
-                *step = nearest(channel.position(value) * FINE_STEPS as f32) as u16;
+            for (channel, steps) in Channel::ALL.into_iter().zip(&mut steps) {
+                for (step, &value) in steps.iter_mut().zip(&channels[channel].values[start..run.end]) {
+                    *step = nearest(channel.position(value) * FINE_STEPS as f32) as u16;
+                }
             }
-            steps
-                .iter()
-                .zip(alphas)
-                .for_each(|(&step, &alpha)| counts[usize::from(step)] += u64::from(alpha));
+            for (pixel, &alpha) in (0..BLOCK).zip(alphas) {
+                for (counts, steps) in counts.iter_mut().zip(&steps) {
+                    counts[usize::from(steps[pixel])] += u64::from(alpha);
+                }
+            }
         }
     }
     counts

@@ -13,6 +13,8 @@ const LEVELS: usize = 32;
 const ABSENT: u8 = LEVELS as u8;
 const RADIUS: usize = 3;
 const SIDE: usize = 2 * RADIUS + 1;
+/// Rows whose windows slide side by side. In one alone, each change of a count would wait for the one before.
+const TOGETHER: usize = 4;
 /// Sums of n log n are kept as integers, so that sliding the window gathers no rounding error.
 const FIXED_ONE: f64 = (1 << 20) as f64;
 
@@ -25,14 +27,23 @@ pub fn entropy(lightness: &Plane, alpha: &Plane<u8>) -> Plane {
     let levels = padded(lightness, RADIUS, ABSENT, |y| lightness.row(y).iter().zip(alpha.row(y)).map(level));
     let terms = Terms::new();
     let mut entropy = Plane::filled(lightness.width, lightness.height, 0.0);
-    for y in 0..entropy.height {
-        let rows: [&[u8]; SIDE] = std::array::from_fn(|row| levels.row(y + row));
-        let mut window = Window { counts: [0; 256], sum: 0, terms: &terms };
-        (0..SIDE - 1).for_each(|x| rows.iter().for_each(|row| window.add(row[x])));
-        for (x, bits) in entropy.row_mut(y).iter_mut().enumerate() {
-            rows.iter().for_each(|row| window.add(row[x + SIDE - 1]));
-            *bits = window.entropy();
-            rows.iter().for_each(|row| window.remove(row[x]));
+    for top in (0..entropy.height).step_by(TOGETHER) {
+        let rows: [&[u8]; SIDE + TOGETHER - 1] =
+            std::array::from_fn(|row| levels.row((top + row).min(levels.height - 1)));
+        let mut windows = [(); TOGETHER].map(|()| Window { counts: [0; 256], sum: 0, terms: &terms });
+        for x in 0..levels.width {
+            let entering = rows.map(|row| row[x]);
+            for row in 0..SIDE {
+                (0..TOGETHER).for_each(|k| windows[k].add(entering[row + k]));
+            }
+            let Some(left) = x.checked_sub(SIDE - 1) else { continue };
+            for (y, window) in (top..entropy.height).zip(&windows) {
+                entropy[(left, y)] = window.entropy();
+            }
+            let leaving = rows.map(|row| row[left]);
+            for row in 0..SIDE {
+                (0..TOGETHER).for_each(|k| windows[k].remove(leaving[row + k]));
+            }
         }
     }
     entropy
