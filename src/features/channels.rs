@@ -69,7 +69,7 @@ impl Channel {
 /// Every channel of a picture. Index it with a [`Channel`].
 #[derive(Clone, Debug)]
 pub struct Channels {
-    planes: [Plane; 5],
+    pub(super) planes: [Plane; 5],
     /// How much each pixel counts, 0 to 255.
     pub alpha: Plane<u8>,
 }

@@ -45,7 +45,7 @@ impl JointFlow {
     pub fn new(a: &Subject, b: &Subject, space: Space, metric: Metric, bins: usize) -> Result<Self> {
         check_range("joint bins", bins, JOINT_BINS)?;
         let [a, b] = [a, b].map(|subject| JointHistogram::of(&subject.channels, space, bins));
-        let Solution { cost, plan, field, .. } = transport(a.points.clone(), &a.mass, &b, metric);
+        let Solution { cost, plan, field, .. } = transport(&a, &b, metric);
         let distance = if metric == Metric::SqEuclidean { cost.sqrt() } else { cost };
         let swatches = swatches(&a, &b, &plan);
         Ok(Self { space, metric, distance, a, b, flow: plan, field: field.unwrap_or_default(), swatches })
@@ -63,14 +63,9 @@ impl JointFlow {
     }
 }
 
-/// The cheapest way to move some weighted points onto a histogram.
-pub(super) fn transport(
-    points: Vec<Vec<f64>>,
-    mass: &[f64],
-    onto: &JointHistogram,
-    metric: Metric,
-) -> Solution {
-    let source = Distribution { points, mass: mass.to_vec() };
-    let target = Distribution { points: onto.points.clone(), mass: onto.mass.clone() };
+/// The cheapest way to move one histogram onto another.
+pub(super) fn transport(from: &JointHistogram, onto: &JointHistogram, metric: Metric) -> Solution {
+    let [source, target] =
+        [from, onto].map(|bins| Distribution { points: bins.points.clone(), mass: bins.mass.clone() });
     solve(&Problem { source, target, cost: Cost::Metric(metric) }).expect("histograms are valid")
 }

@@ -1,63 +1,93 @@
 //! Recolouring along the flow.
 //!
-//! The DField divided by each bin's mass says where that bin's colour goes. Those displacements are known only at
+//! The DField divided by each bin's mass says where that bin's colours go. Those displacements are known only at
 //! occupied bins, and are rough, so a smooth table is fitted to them: each node takes the weighted mean of the
-//! displacements near it, and a node with none near takes that of a wider neighbourhood. Smoothing falls short of
-//! the target, so the flow is solved again from where the colours have got to, and the remainder is added.
+//! displacements near it, and a node with none near takes that of a wider neighbourhood.
+//!
+//! Smoothing falls short of the target, so the colours are binned again where they have got to, the flow is solved
+//! from there, and the remainder is added. A narrow range that has been stretched, such as a sky, thus gets more bins
+//! each time.
 
 use super::Subject;
+use super::deband::Deband;
 use super::joint::transport;
 use super::lut::{Lut, NODES, SIDE, STRIDES, corners, node_colour};
-use crate::features::joint::{JointHistogram, Space};
+use crate::Picture;
+use crate::features::joint::JointHistogram;
 use crate::features::lab;
+use crate::kernels::lanes::nearest;
+use crate::learn::add_scaled;
+use crate::plane::Plane;
 use crate::transport::Metric;
 
-const BINS: usize = 3000;
-/// How often the flow is solved, and how often the table is fitted to each.
-const FLOWS: usize = 4;
-const FITS: usize = 6;
+/// Many coarse rounds get further than a few fine ones in the same time.
+const ROUNDS: usize = 30;
+const BINS: usize = 600;
+const MOST_PIXELS: usize = 30_000;
 /// How much each wider neighbourhood counts beside the one before.
 const FADE: f32 = 0.03;
 
 /// Weighted sums of red, green and blue displacement, then the sum of the weights.
 type Sums = Vec<[f32; 4]>;
 
+/// Some visible pixels of an image, with the colours at which a table is read for them.
+struct Palette {
+    colours: Vec<[f32; 3]>,
+    alpha: Plane<u8>,
+}
+
+impl Palette {
+    fn of(subject: &Subject) -> Self {
+        let pixels = &subject.picture.pixels;
+        let deband = Deband::new(pixels);
+        let mut visible: Vec<usize> =
+            (0..pixels.values.len()).filter(|&index| pixels.values[index][3] > 0).collect();
+        // A fixed stride could keep time with the rows, or with stripes.
+        let (stride, mut random) = (visible.len().div_ceil(MOST_PIXELS), fastrand::Rng::with_seed(0));
+        visible = visible.chunks(stride).map(|run| run[random.u32(..run.len() as u32) as usize]).collect();
+        let colour =
+            |&index: &usize| deband.at(index % pixels.width, index / pixels.width).map(|level| level / 255.0);
+        let alpha = visible.iter().map(|&index| pixels.values[index][3]).collect();
+        Self { colours: visible.iter().map(colour).collect(), alpha: Plane::new(visible.len(), 1, alpha) }
+    }
+
+    /// The histogram that the pixels would have in these colours.
+    fn histogram(&self, colours: &[[f32; 3]]) -> JointHistogram {
+        let pixel = |x: usize, _| {
+            let [red, green, blue] = colours[x].map(|value| nearest(255.0 * value) as u8);
+            [red, green, blue, 255]
+        };
+        JointHistogram::of_planes(&lab::planes(&Picture::from_fn(colours.len(), 1, pixel)), &self.alpha, BINS)
+    }
+
+    /// Shares the displacement of each pixel's bin among the nodes around its colour.
+    fn on_lattice(&self, bins: &[u32], displacements: &[[f32; 3]]) -> Sums {
+        let mut sums = vec![[0.0; 4]; NODES];
+        for ((&colour, &alpha), &bin) in self.colours.iter().zip(&self.alpha.values).zip(bins) {
+            let [red, green, blue] = displacements[bin as usize];
+            for (node, weight) in corners(colour) {
+                add_scaled(&mut sums[node], weight * f32::from(alpha), &[red, green, blue, 1.0]);
+            }
+        }
+        sums
+    }
+}
+
 impl Lut {
     /// The table that gives `a` the colours of `b`.
     pub fn between(a: &Subject, b: &Subject) -> Self {
-        let [a, b] = [a, b].map(|subject| JointHistogram::of(&subject.channels, Space::Lab, BINS));
-        let colours: Vec<[f32; 3]> = (0..a.mass.len()).map(|bin| lab::to_srgb(a.colour(bin))).collect();
-        let mut lut = Self::identity();
-        for _ in 0..FLOWS {
-            let goals = lut.goals(&colours, &a.mass, &b);
-            (0..FITS).for_each(|_| lut.approach(&colours, &a.mass, &goals));
+        let [a, b] = [a, b].map(Palette::of);
+        let (target, mut lut) = (b.histogram(&b.colours), Self::identity());
+        for _ in 0..ROUNDS {
+            let now: Vec<[f32; 3]> = a.colours.iter().map(|&colour| lut.map(colour)).collect();
+            let bins = a.histogram(&now);
+            lut.advance(a.on_lattice(&bins.labels.values, &displacements(&bins, &target)));
         }
         lut
     }
 
-    /// Where the flow from their present places takes the colours.
-    fn goals(&self, colours: &[[f32; 3]], mass: &[f64], onto: &JointHistogram) -> Vec<[f32; 3]> {
-        let now: Vec<[f32; 3]> = colours.iter().map(|&colour| lab::from_srgb(self.map(colour))).collect();
-        let points = now.iter().map(|colour| colour.map(f64::from).into()).collect();
-        let field = transport(points, mass, onto, Metric::SqEuclidean).field;
-        let moved = now.iter().zip(field.unwrap_or_default()).zip(mass);
-        moved
-            .map(|((now, field), mass)| {
-                lab::to_srgb([0, 1, 2].map(|axis| now[axis] + (field[axis] / mass) as f32))
-            })
-            .collect()
-    }
-
-    /// Adds a smooth estimate of what is left to go, and keeps every node inside the cube.
-    fn approach(&mut self, colours: &[[f32; 3]], mass: &[f64], goals: &[[f32; 3]]) {
-        let mut sums = vec![[0.0; 4]; NODES];
-        for ((&colour, &mass), goal) in colours.iter().zip(mass).zip(goals) {
-            let now = self.map(colour);
-            let left = [goal[0] - now[0], goal[1] - now[1], goal[2] - now[2], 1.0];
-            for (node, weight) in corners(colour) {
-                (0..4).for_each(|part| sums[node][part] += weight * mass as f32 * left[part]);
-            }
-        }
+    /// Moves each node by the mean displacement around it, but not out of the cube.
+    fn advance(&mut self, sums: Sums) {
         for (node, (shift, step)) in self.shifts.iter_mut().zip(spread(sums)).enumerate() {
             let colour = node_colour(node);
             (0..3).for_each(|axis| {
@@ -67,18 +97,26 @@ impl Lut {
     }
 }
 
-/// Adds up ever wider and fainter blurs of the sums, so that the narrowest that has any weight at a node decides it.
+/// How far the flow moves each bin, in sRGB.
+fn displacements(bins: &JointHistogram, onto: &JointHistogram) -> Vec<[f32; 3]> {
+    let field = transport(bins, onto, Metric::SqEuclidean).field.expect("bins are points");
+    let displacement = |bin: usize| {
+        let from = bins.colour(bin);
+        let to = [0, 1, 2].map(|axis| from[axis] + (field[bin][axis] / bins.mass[bin]) as f32);
+        let [from, to] = [from, to].map(lab::to_srgb);
+        [0, 1, 2].map(|axis| to[axis] - from[axis])
+    };
+    (0..bins.mass.len()).map(displacement).collect()
+}
+
+/// Adds ever wider and fainter blurs to the sums, so that the narrowest that has any weight at a node decides it.
 fn spread(mut sums: Sums) -> Sums {
-    let (mut total, mut share) = (vec![[0.0; 4]; NODES], 1.0);
-    for reach in [1, 1, 2, 4, 8, 16] {
+    let (mut total, mut share) = (sums.clone(), 1.0);
+    for reach in [1, 2, 4, 8, 16] {
         for stride in STRIDES {
             sums = blurred(&sums, stride, reach);
         }
-        total
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(sums.as_flattened())
-            .for_each(|(total, sum)| *total += share * sum);
+        add_scaled(total.as_flattened_mut(), share, sums.as_flattened());
         share *= FADE;
     }
     total
