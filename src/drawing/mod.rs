@@ -1,5 +1,6 @@
 //! Figures made of polygons, lines, text and pictures. Each is described once and written as SVG or painted as PNG.
 
+mod font;
 mod paint;
 mod svg;
 

@@ -1,13 +1,11 @@
-//! A [`Drawing`] as pixels. The font is built in, so that a figure looks the same everywhere.
+//! A [`Drawing`] as pixels.
 
-use ab_glyph::{Font, FontRef, ScaleFont, point};
-use ab_glyph_rasterizer::Rasterizer;
+use ab_glyph_rasterizer::{Rasterizer, point};
 
+use super::font::Font;
 use super::{Anchor, Drawing, Ink, Mark};
 use crate::{Picture, Point, Rect};
 
-/// A subset of Inter; its licence is beside it.
-const FONT: &[u8] = include_bytes!("inter.otf");
 /// Pixels to a CSS pixel.
 const DENSITY: f32 = 2.0;
 
@@ -15,7 +13,7 @@ impl Drawing {
     /// The figure on white, with two pixels to each of its own.
     pub fn to_picture(&self) -> Picture {
         let [width, height] = [self.width, self.height].map(|side| (side * DENSITY) as usize);
-        let font = FontRef::try_from_slice(FONT).expect("the built-in font is valid");
+        let font = Font::built_in();
         let mut painter = Painter { sheet: Picture::from_fn(width, height, |_, _| [255; 4]), font };
         painter.draw(self, Point::default());
         painter.sheet
@@ -24,7 +22,7 @@ impl Drawing {
 
 struct Painter {
     sheet: Picture,
-    font: FontRef<'static>,
+    font: Font,
 }
 
 impl Painter {
@@ -74,26 +72,22 @@ impl Painter {
     }
 
     fn write(&mut self, text: &str, at: Point, size: f32, anchor: Anchor, ink: Ink) {
-        let em = self.font.units_per_em().expect("the built-in font is valid");
-        let font = self.font.clone().into_scaled(size * self.font.height_unscaled() / em);
-        let advance = |letter: char| font.h_advance(font.glyph_id(letter));
-        let length: f32 = text.chars().map(advance).sum();
-        let mut pen = match anchor {
+        let length = self.font.length(text, size);
+        let start = match anchor {
             Anchor::Start => 0.0,
             Anchor::Middle | Anchor::Upwards => -length / 2.0,
             Anchor::End => -length,
         };
-        for letter in text.chars() {
-            let glyph = font.glyph_id(letter).with_scale_and_position(font.scale, point(pen, 0.0));
-            pen += advance(letter);
-            let Some(outline) = font.outline_glyph(glyph) else { continue };
-            let corner = outline.px_bounds().min;
-            outline.draw(|x, y, cover| {
-                let (along, down) = (corner.x + x as f32, corner.y + y as f32);
-                let (x, y) = if anchor == Anchor::Upwards { (down, -along) } else { (along, down) };
-                self.blend(at.x.round() + x, at.y.round() + y, ink.rgb(), cover.min(1.0));
-            });
-        }
+        // No letter reaches further than this from its baseline.
+        let margin = size.ceil() + 1.0;
+        let corner = Point::new(start.floor() - margin, -margin);
+        let mut coverage = Rasterizer::new((length + 2.0 * margin) as usize, 2 * margin as usize);
+        self.font.write(text, size, Point::new(start, 0.0) - corner, &mut coverage);
+        coverage.for_each_pixel_2d(|x, y, cover| {
+            let (along, down) = (corner.x + x as f32, corner.y + y as f32);
+            let (x, y) = if anchor == Anchor::Upwards { (down, -along) } else { (along, down) };
+            self.blend(at.x.round() + x, at.y.round() + y, ink.rgb(), cover.min(1.0));
+        });
     }
 
     fn paste(&mut self, picture: &Picture, corner: Point, size: Rect) {

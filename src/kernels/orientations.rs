@@ -209,12 +209,15 @@ mod tests {
         let noise = Plane::from_fn(41, 17, |_, _| [(); 4].map(|()| random.u8(..180)));
         let stripes = Plane::from_fn(24, 24, |x, y| [if (x + y) % 4 < 2 { 255 } else { 0 }; 4]);
         for (pixels, cell) in [(&noise, 4), (&noise, 6), (&stripes, 6)] {
-            for (k, plane) in pooled_orientations(pixels, cell).iter().enumerate() {
-                for (i, value) in plane.values.iter().enumerate() {
-                    let expected = plainly(pixels, cell, k, (i % plane.width, i / plane.width));
+            let planes = pooled_orientations(pixels, cell);
+            for at in (0..planes[0].width).flat_map(|x| (0..planes[0].height).map(move |y| (x, y))) {
+                let expected: [f32; ORIENTATIONS] = std::array::from_fn(|k| plainly(pixels, cell, k, at));
+                let tolerance = 0.015 * expected.iter().sum::<f32>();
+                for (plane, expected) in planes.iter().zip(expected) {
                     assert!(
-                        (value - expected).abs() < 0.6 + 0.02 * expected,
-                        "{value} for {expected} in {k}"
+                        (plane[at] - expected).abs() < tolerance,
+                        "{} for {expected} at {at:?}",
+                        plane[at]
                     );
                 }
             }
