@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Description;
 use crate::flow::{ChannelFlow, Profile, rank};
-use crate::learn::add_scaled;
+use crate::kernels::dot::add_scaled;
 use crate::{Error, Result};
 
 /// The mean is taken over every pair among at most this many images of each class.

@@ -2,6 +2,7 @@
 
 use super::collection::{Member, balanced};
 use crate::flow::{Descriptor, Profile};
+use crate::kernels::dot::dot;
 use crate::learn::shuffle;
 
 /// The answers about a pair, in the order of their indices.
@@ -52,7 +53,7 @@ pub fn describe(descriptor: Descriptor, first: &Profile, second: &Profile) -> Ve
 /// Two images drawn from k equally likely classes match only once in k. That prior is divided out, so that
 /// "same" and "different" start level however many classes there are.
 pub fn from_posteriors(first: &[f64], second: &[f64]) -> Vec<f64> {
-    let agreement = crate::learn::dot(first, second).min(1.0);
+    let agreement = dot(first, second).min(1.0);
     let [different, same] = [1.0 - agreement, agreement * (first.len() - 1) as f64];
     vec![different / (different + same), same / (different + same)]
 }

@@ -9,7 +9,8 @@ use super::collection::{Member, balanced};
 use crate::features::channels::Channels;
 use crate::flow::Descriptor;
 use crate::flow::half_discs::{DISC_BINS, HalfDiscs, disc_centres, half_discs};
-use crate::learn::{Codebook, Matrix, add_scaled};
+use crate::kernels::dot::add_scaled;
+use crate::learn::{Codebook, Matrix};
 use crate::order::{sort_by, sort_by_number};
 use crate::{Point, Rect};
 

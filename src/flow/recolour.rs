@@ -15,8 +15,8 @@ use super::lut::{Lut, NODES, SIDE, STRIDES, corners, node_colour};
 use crate::Picture;
 use crate::features::joint::JointHistogram;
 use crate::features::lab;
+use crate::kernels::dot::add_scaled;
 use crate::kernels::lanes::nearest;
-use crate::learn::add_scaled;
 use crate::plane::Plane;
 use crate::transport::Metric;
 

@@ -5,7 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Samples, add_scaled, argmax, dot};
+use super::{Samples, argmax};
+use crate::kernels::dot::{add_scaled, dot};
 
 const SHARPNESS: [f64; 2] = [1e-2, 1e3];
 const HALVINGS: usize = 24;

@@ -1,7 +1,6 @@
 //! Conjugate gradients, for systems whose matrix is only ever multiplied by.
 
-use super::add_scaled;
-use crate::kernels::dot::dot;
+use crate::kernels::dot::{add_scaled, dot};
 
 /// Solves `times(x) = target` for a positive definite `times`, to a squared residual of `tolerance` or for `steps`.
 pub fn conjugate_gradients(

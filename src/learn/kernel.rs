@@ -6,8 +6,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::matrix::{Cholesky, squared_distance};
-use super::{Matrix, Samples, dot};
+use super::matrix::Cholesky;
+use super::{Matrix, Samples};
+use crate::kernels::dot::{dot, squared_distance};
 
 const MOST_LANDMARKS: usize = 768;
 /// Outweighs the rounding of the distances, which would break the factor where landmarks are nearly alike.

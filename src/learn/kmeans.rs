@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::matrix::squared_distance;
-use super::{Matrix, add_scaled, argmax, dot};
+use super::{Matrix, argmax};
+use crate::kernels::dot::{add_scaled, dot, squared_distance};
 
 const MOST_ROUNDS: usize = 25;
 

@@ -20,7 +20,7 @@ use self::calibration::Calibration;
 pub use self::conjugate::conjugate_gradients;
 use self::kernel::Machine;
 pub use self::kmeans::Codebook;
-pub use self::matrix::{Matrix, add_scaled, argmax, dot};
+pub use self::matrix::{Matrix, argmax};
 use self::nearest::Nearest;
 pub use self::samples::{Samples, interleave, shuffle};
 

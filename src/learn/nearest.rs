@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::calibration::Calibration;
-use super::matrix::squared_distance;
 use super::{Matrix, Samples};
+use crate::kernels::dot::squared_distance;
 
 /// One temperature needs no more held-out samples than this from each fold.
 const MOST_HELD_OUT: usize = 200;

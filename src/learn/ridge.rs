@@ -7,7 +7,8 @@
 use super::calibration::{Calibration, HeldOut, least_loss, level};
 use super::kernel::{Distances, Machine};
 use super::matrix::Cholesky;
-use super::{Matrix, Samples, dot};
+use super::{Matrix, Samples};
+use crate::kernels::dot::dot;
 
 const GAMMAS: [f64; 2] = [0.25, 1.0];
 const RIDGES: [f64; 4] = [0.01, 0.03, 0.1, 0.3];
@@ -84,7 +85,7 @@ impl<'a> Equations<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::learn::matrix::squared_distance;
+    use crate::kernels::dot::squared_distance;
     use crate::learn::tests::rings;
 
     #[test]

@@ -4,7 +4,8 @@
 
 use super::calibration::{Calibration, least_loss, level};
 use super::kernel::{Distances, Machine};
-use super::{Matrix, Samples, add_scaled, dot};
+use super::{Matrix, Samples};
+use crate::kernels::dot::{add_scaled, dot};
 
 const GAMMA: f64 = 1.0;
 const COSTS: [f64; 2] = [1.0, 10.0];

@@ -1,7 +1,7 @@
 //! How colour and local shape vary together: a region covariance (Tuzel, Porikli and Meer, 2006).
 
 use super::{Lab, neighbours};
-use crate::learn::dot;
+use crate::kernels::dot::dot;
 
 /// L, a, b; the slopes of L across and down; of a; of b; ridge; valley; saddle.
 const MEASURES: usize = 10;

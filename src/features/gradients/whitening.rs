@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use super::{CHANNELS, Grid, Orientations};
-use crate::learn::{add_scaled, conjugate_gradients};
+use crate::kernels::dot::add_scaled;
+use crate::learn::conjugate_gradients;
 
 /// Cells further apart than this along either axis count as unrelated.
 const REACH: usize = 7;

@@ -3,8 +3,8 @@
 use super::weights::Weights;
 use super::{DIMENSIONS, PATCH, Token};
 use crate::kernels::activations::quantise;
+use crate::kernels::dot::add_scaled;
 use crate::kernels::matmul::{Columns, Rows};
-use crate::learn::add_scaled;
 use crate::{Picture, Result};
 
 /// Patches along each side of the square that the positions were learned for.

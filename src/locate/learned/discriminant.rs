@@ -1,8 +1,8 @@
 //! Directions in the space of patches.
 
 use crate::features::patches::{DIMENSIONS, Token};
-use crate::kernels::dot::dot;
-use crate::learn::{add_scaled, conjugate_gradients};
+use crate::kernels::dot::{add_scaled, dot};
+use crate::learn::conjugate_gradients;
 
 /// Patches have a length of 1, so this is large: the answer stays near the object's mean.
 const RIDGE: f32 = 0.05;
