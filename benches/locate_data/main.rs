@@ -52,7 +52,7 @@ fn candidates(model: Option<&str>) -> Result<()> {
         let mut finder = Finder::new(LocateOptions::default(), memory.clone())?;
         finder
             .add_example(&open(&run.example)?, Example { bounds: Some(run.bounds), ..Example::default() })?;
-        let table = |image| Ok(serde_json::to_string(&finder.candidates(&open(image)?))?);
+        let table = |image| Ok(serde_json::to_string(&finder.candidates(&open(image)?)?)?);
         for line in run.images.par_iter().map(table).collect::<Result<Vec<String>>>()? {
             writeln!(stdout(), "{line}")?;
         }

@@ -126,12 +126,9 @@ mod tests {
             let source = Plane::from_fn(width, height, |_, _| random.u32(..).to_le_bytes());
             for (i, pixel) in warp(&source, origin, [across, down], 27, 19).values.iter().enumerate() {
                 let at = origin + across * (i % 27) as f32 + down * (i / 27) as f32 + Point::new(0.5, 0.5);
-                for channel in 0..4 {
+                for (channel, &level) in pixel.iter().enumerate() {
                     let expected = source.map(|pixel| f32::from(pixel[channel])).interpolated(at);
-                    assert!(
-                        (f32::from(pixel[channel]) - expected).abs() < 2.5,
-                        "{width} x {height} at {at:?}"
-                    );
+                    assert!((f32::from(level) - expected).abs() < 2.5, "{width} x {height} at {at:?}");
                 }
             }
         }

@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
-use crate::{Picture, Point, Rect};
+use crate::{Error, Picture, Point, Rect, Result};
 
-/// The picture with nothing transparent in it.
-pub fn flattened(picture: &Picture) -> Cow<'_, Picture> {
+/// The picture with nothing transparent in it. Fails if nothing else is.
+pub fn flattened(picture: &Picture) -> Result<Cow<'_, Picture>> {
     if picture.is_opaque() {
-        Cow::Borrowed(picture)
-    } else {
-        Cow::Owned(on_backdrop(picture, picture.bounds()))
+        return Ok(Cow::Borrowed(picture));
     }
+    visible(picture, picture.bounds()).ok_or(Error::NoVisiblePixels)?;
+    Ok(Cow::Owned(on_backdrop(picture, picture.bounds())))
 }
 
 /// The part of the picture in `region`, which may reach outside it, over black, grey or white.

@@ -31,7 +31,7 @@ const SAME_OBJECT: f32 = 0.6;
 /// let bounds = Some(Rect::new(20.0, 20.0, 100.0, 100.0));
 /// finder.add_example(&ring_at(20.0), Example { bounds, ..Example::default() })?;
 ///
-/// let found = finder.find(&ring_at(140.0));
+/// let found = finder.find(&ring_at(140.0))?;
 /// assert!(found[0].bounds.overlap(Rect::new(140.0, 20.0, 220.0, 100.0)) > 0.8);
 /// # Ok::<(), likeness::Error>(())
 /// ```
@@ -76,7 +76,7 @@ impl Finder {
         if self.method == Method::Paper {
             let LocateOptions { segments, keypoints, prior, .. } = self.options;
             let model = superfeatures::Model::new(
-                &flattened(picture),
+                &*flattened(picture)?,
                 bounds,
                 Switches { segments, keypoints, prior },
             )?;
@@ -87,9 +87,9 @@ impl Finder {
         Ok(())
     }
 
-    /// The objects in a picture, best first.
-    pub fn find(&self, picture: &Picture) -> Vec<Detection> {
-        let picture = flattened(picture);
+    /// The objects in a picture, best first. Fails if it is wholly transparent.
+    pub fn find(&self, picture: &Picture) -> Result<Vec<Detection>> {
+        let picture = flattened(picture)?;
         let mut found: Vec<(Rect, f32, &Example)> = if self.method == Method::Paper {
             self.models
                 .iter()
@@ -118,14 +118,14 @@ impl Finder {
                 }));
             }
         }
-        detections
+        Ok(detections)
     }
 
     /// The stages of the search that gives the best box, for drawing.
-    pub fn explain(&self, picture: &Picture) -> Explanation {
-        let picture = flattened(picture);
+    pub fn explain(&self, picture: &Picture) -> Result<Explanation> {
+        let picture = flattened(picture)?;
         if self.method != Method::Paper {
-            return self.sweep(&picture).explain();
+            return Ok(self.sweep(&picture).explain());
         }
         let positives = self.models.iter().enumerate().filter(|(_, (example, _))| !example.negative);
         let runs = positives.map(|(example, (_, model))| {
@@ -133,13 +133,13 @@ impl Finder {
             let score = model.locate(&picture, Some(&mut steps)).map_or(0.0, |(_, score)| score);
             (score, Explanation { example, steps })
         });
-        runs.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, explanation)| explanation).unwrap_or_default()
+        Ok(runs.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, explanation)| explanation).unwrap_or_default())
     }
 
     /// Every pose that was judged, as a table with a header, for fitting the cues' weights.
     #[doc(hidden)]
-    pub fn candidates(&self, picture: &Picture) -> (Vec<String>, Vec<Vec<f32>>) {
-        let picture = flattened(picture);
+    pub fn candidates(&self, picture: &Picture) -> Result<(Vec<String>, Vec<Vec<f32>>)> {
+        let picture = flattened(picture)?;
         let header = ["x0", "y0", "x1", "y1", "origin", "stage"]
             .map(String::from)
             .into_iter()
@@ -153,7 +153,7 @@ impl Finder {
                 ]
                 .concat()
             });
-        (header.collect(), rows.collect())
+        Ok((header.collect(), rows.collect()))
     }
 
     fn sweep<'a>(&'a self, picture: &'a Picture) -> Sweep<'a> {

@@ -50,11 +50,11 @@ impl JsFinder {
         self.0.add_example(&picture.0, from_js(example, "example")?)
     }
 
-    pub fn find(&self, picture: &JsPicture) -> JsValue {
-        to_js(&self.0.find(&picture.0))
+    pub fn find(&self, picture: &JsPicture) -> Result<JsValue> {
+        Ok(to_js(&self.0.find(&picture.0)?))
     }
 
-    pub fn explain(&self, picture: &JsPicture) -> JsValue {
-        to_js(&self.0.explain(&picture.0))
+    pub fn explain(&self, picture: &JsPicture) -> Result<JsValue> {
+        Ok(to_js(&self.0.explain(&picture.0)?))
     }
 }

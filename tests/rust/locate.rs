@@ -92,7 +92,7 @@ fn face() -> Picture {
 
 #[track_caller]
 fn assert_finds(finder: &Finder, picture: &Picture, truth: &[Rect]) {
-    let found = finder.find(picture);
+    let found = finder.find(picture).unwrap();
     let is_found = |bounds: &Rect| found.iter().any(|detection| detection.bounds.overlap(*bounds) > 0.55);
     assert!(
         found.len() == truth.len() && truth.iter().all(is_found),
@@ -173,7 +173,7 @@ fn labels_are_told_apart_in_one_pass() {
     let named = |label: &str, bounds| Example { label: label.into(), ..boxed(bounds) };
     for finder in finders(&[(&coffee, named("cup", CUP)), (&face, named("face", face.bounds()))]) {
         assert_finds(&finder, &scene, &[cups[0], faces[0]]);
-        for Detection { bounds, label, .. } in finder.find(&scene) {
+        for Detection { bounds, label, .. } in finder.find(&scene).unwrap() {
             assert_eq!(label, if bounds.overlap(cups[0]) > 0.5 { "cup" } else { "face" });
         }
     }
@@ -224,7 +224,9 @@ fn nothing_is_found_in_tiny_thin_or_flat_images() {
         for (width, height) in [(1, 1), (1, 500), (500, 1), (3, 3), (300, 200)] {
             let flat = Picture::from_fn(width, height, |_, _| [150, 70, 30, 255]);
             assert_finds(&finder, &flat, &[]);
-            assert!(!finder.explain(&flat).steps.is_empty());
+            assert!(!finder.explain(&flat).unwrap().steps.is_empty());
+            let invisible = Picture::from_fn(flat.width(), flat.height(), |_, _| [90, 20, 20, 0]);
+            assert_eq!(finder.find(&invisible).unwrap_err().code(), "no_visible_pixels");
         }
     }
 }
@@ -244,18 +246,18 @@ fn remembered_patches_give_the_same_result() {
     let Some(network) = NETWORK.clone() else { return };
     let (coffee, scene) = (sample("coffee"), sample("scene-1"));
     let finder = finder(Some(Arc::new(PatchMemory::new(network, 1 << 24))), &[(&coffee, boxed(CUP))]);
-    let first = finder.find(&scene);
+    let first = finder.find(&scene).unwrap();
     assert!(!first.is_empty());
-    assert_eq!(finder.find(&scene), first);
+    assert_eq!(finder.find(&scene).unwrap(), first);
 }
 
 #[test]
 fn the_explanation_ends_in_the_best_box_and_says_why_it_won() {
     let (scene, truth) = compose(&sample("rocket"), &face(), &[([150.0, 200.0], 150.0, 0.0)]);
     for finder in finders(&[(&face(), Example::default())]) {
-        let steps = finder.explain(&scene).steps;
+        let steps = finder.explain(&scene).unwrap().steps;
         let [.., relaxed, result] = &steps[..] else { panic!("too few steps") };
-        assert_eq!(result.boxes[0], finder.find(&scene)[0].bounds);
+        assert_eq!(result.boxes[0], finder.find(&scene).unwrap()[0].bounds);
         assert!(result.caption.contains("because"), "{}", result.caption);
         let shift = truth[0].centre() - face().bounds().centre() * (150.0 / 170.0);
         let true_matches = relaxed
@@ -280,7 +282,7 @@ proptest! {
         let memory = NETWORK.clone().filter(|_| learned).map(|network| Arc::new(PatchMemory::new(network, 0)));
         let mut finder = Finder::new(LocateOptions { min_score: Some(0.0), ..LocateOptions::default() }, memory).unwrap();
         prop_assume!(finder.add_example(&coffee, boxed(Rect::new(x, y, x + across.exp2(), y + down.exp2()))).is_ok());
-        let found = finder.find(&image);
+        let found = finder.find(&image).unwrap();
         prop_assert!(found.is_sorted_by(|a, b| a.score >= b.score));
         for Detection { bounds, score, .. } in found {
             prop_assert!((0.0..=1.0).contains(&score) && bounds.area() > 0.0 && bounds.intersection(image.bounds()) == bounds);

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use likeness::formats::labels::{Annotation, Dataset, LabelledImage};
-use likeness::locate::{Finder, LocateOptions, PatchMemory};
+use likeness::locate::{Detection, Finder, LocateOptions, PatchMemory};
 use likeness::{Method, Picture, Skipped};
 use serde::Serialize;
 
@@ -90,20 +90,21 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     let writer = arguments.exports.prepare(&files, examples.chain(&arguments.project))?;
     let (finder, labels) = learn(&arguments)?;
     let method = finder.method();
-    let search = |path: &Path, picture: Picture| -> Result<LabelledImage> {
+    let record = |path: &Path, picture: &Picture, found: Vec<Detection>| -> Result<LabelledImage> {
         let image = LabelledImage {
             file: path.display().to_string(),
             width: picture.width(),
             height: picture.height(),
-            detections: finder.find(&picture).into_iter().map(Annotation::from).collect(),
+            detections: found.into_iter().map(Annotation::from).collect(),
         };
-        writer.draw(path, &picture, &image.detections, &labels)?;
+        writer.draw(path, picture, &image.detections, &labels)?;
         if arguments.jsonl {
             print_line(output, &Line { image: &image, method })?;
         }
         Ok(image)
     };
-    let batch = batch::process(&files, |path, picture| Ok(search(path, picture)))?;
+    // An image that cannot be searched is skipped, but a result that cannot be written ends the command.
+    let batch = batch::process(&files, |path, picture| Ok(record(path, &picture, finder.find(&picture)?)))?;
     let (paths, images): (Vec<_>, Vec<_>) = batch.done.into_iter().unzip();
     let images: Vec<LabelledImage> = images.into_iter().collect::<Result<_>>()?;
     writer.export(Dataset { labels, images: images.clone() }, &paths)?;
