@@ -96,15 +96,20 @@ pub fn opponent([red, green, blue]: [f32; 3]) -> [f32; 3] {
 
 /// The mean colour of each fine cell.
 fn cell_colours(pixels: &Plane<[u8; 4]>, cell: usize) -> Plane<[f32; 3]> {
-    let mut sums = Plane::filled(pixels.width / cell, pixels.height / cell, [0_u16; 4]);
-    for y in 0..pixels.height {
-        for (sum, run) in sums.row_mut(y / cell).iter_mut().zip(pixels.row(y).chunks_exact(cell)) {
-            for pixel in run {
-                *sum = std::array::from_fn(|channel| sum[channel] + u16::from(pixel[channel]));
-            }
+    let mut colours = Vec::with_capacity(pixels.values.len() / (cell * cell));
+    let mut columns = vec![[0_u16; 4]; pixels.width];
+    for band in pixels.values.chunks_exact(cell * pixels.width) {
+        columns.fill([0; 4]);
+        for row in band.chunks_exact(pixels.width) {
+            let levels = columns.as_flattened_mut().iter_mut().zip(row.as_flattened());
+            levels.for_each(|(sum, &level)| *sum += u16::from(level));
         }
+        colours.extend(columns.chunks_exact(cell).map(|run| {
+            // No sum passes 16 bits, so all four add as one number.
+            let total: u64 = run.iter().map(|&sums| bytemuck::cast::<_, u64>(sums)).sum();
+            let [red, green, blue, _]: [u16; 4] = bytemuck::cast(total);
+            opponent([red, green, blue].map(|sum| f32::from(sum) / (cell * cell) as f32))
+        }));
     }
-    sums.map(|&[red, green, blue, _]| {
-        opponent([red, green, blue].map(|sum| f32::from(sum) / (cell * cell) as f32))
-    })
+    Plane::new(pixels.width / cell, pixels.height / cell, colours)
 }
