@@ -2,7 +2,7 @@
 //! green to red, and b from blue to yellow. A step of about 2 is just noticeable.
 
 use crate::Picture;
-use crate::kernels::lab::{LINEAR_OFFSET, LINEAR_SLOPE, lab_from_linear, lab_planes, linear};
+use crate::kernels::lab::{LINEAR_OFFSET, LINEAR_SLOPE, lab_planes};
 use crate::plane::Plane;
 
 /// The inverse of [`crate::kernels::lab::XYZ_FROM_RGB`].
@@ -14,11 +14,6 @@ pub fn planes(picture: &Picture) -> [Plane; 3] {
     let mut planes = [(); 3].map(|()| Plane::filled(picture.width(), picture.height(), 0.0));
     lab_planes(&picture.pixels.values, planes.each_mut().map(|plane| &mut plane.values[..]));
     planes
-}
-
-/// An sRGB colour with components in 0..1, as `[L, a, b]`.
-pub fn from_srgb(colour: [f32; 3]) -> [f32; 3] {
-    lab_from_linear(colour.map(linear))
 }
 
 /// `[L, a, b]` as sRGB in 0..1, clipped to the gamut.
@@ -63,12 +58,11 @@ mod tests {
     #[test]
     fn colours_survive_a_round_trip() {
         for code in 0..4096 {
-            let colour = [code >> 8, code >> 4 & 15, code & 15].map(|level| level as f32 / 15.0);
-            let back = to_srgb(from_srgb(colour));
-            assert!(
-                (0..3).all(|axis| (back[axis] - colour[axis]).abs() < 0.4 / 255.0),
-                "{colour:?} {back:?}"
-            );
+            let colour @ [red, green, blue] =
+                [code >> 8, code >> 4 & 15, code & 15].map(|level| 17 * level as u8);
+            let lab =
+                planes(&Picture::from_fn(1, 1, |_, _| [red, green, blue, 255])).map(|plane| plane.values[0]);
+            assert_eq!(to_bytes(lab), colour);
         }
     }
 }

@@ -53,7 +53,8 @@ fn name(colour: &[f64]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::features::lab::from_srgb;
+    use crate::Picture;
+    use crate::features::lab;
 
     #[test]
     fn css_colours_get_their_own_names() {
@@ -71,8 +72,9 @@ mod tests {
             ("grey", [128, 128, 128]),
             ("light blue", [135, 206, 235]),
         ];
-        for (expected, bytes) in colours {
-            let named = name(&from_srgb(bytes.map(|byte| f32::from(byte) / 255.0)).map(f64::from));
+        for (expected, [red, green, blue]) in colours {
+            let planes = lab::planes(&Picture::from_fn(1, 1, |_, _| [red, green, blue, 255]));
+            let named = name(&planes.map(|plane| f64::from(plane.values[0])));
             assert!(named.ends_with(expected), "{expected} was called {named}");
         }
     }

@@ -21,9 +21,12 @@ use crate::plane::Plane;
 use crate::transport::Metric;
 
 /// Many coarse rounds get further than a few fine ones in the same time.
-const ROUNDS: usize = 30;
-const BINS: usize = 600;
+const ROUNDS: usize = 48;
+const BINS: usize = 800;
 const MOST_PIXELS: usize = 30_000;
+/// Pixels are binned this share of the way back to their own colours, so that the flow keeps them in their own order.
+/// Without it, a dark and a light tone could change places at no cost.
+const ANCHOR: f32 = 0.04;
 /// How much each wider neighbourhood counts beside the one before.
 const FADE: f32 = 0.03;
 
@@ -60,6 +63,17 @@ impl Palette {
         JointHistogram::of_planes(&lab::planes(&Picture::from_fn(colours.len(), 1, pixel)), &self.alpha, BINS)
     }
 
+    /// The mean of `values` over the pixels of each bin.
+    fn bin_means(&self, values: &[[f32; 3]], bins: &JointHistogram) -> Vec<[f32; 3]> {
+        let mut sums = vec![[0.0; 4]; bins.mass.len()];
+        for ((&[red, green, blue], &alpha), &bin) in
+            values.iter().zip(&self.alpha.values).zip(&bins.labels.values)
+        {
+            add_scaled(&mut sums[bin as usize], f32::from(alpha), &[red, green, blue, 1.0]);
+        }
+        sums.iter().map(|&[red, green, blue, weight]| [red, green, blue].map(|sum| sum / weight)).collect()
+    }
+
     /// Shares the displacement of each pixel's bin among the nodes around its colour.
     fn on_lattice(&self, bins: &[u32], displacements: &[[f32; 3]]) -> Sums {
         let mut sums = vec![[0.0; 4]; NODES];
@@ -79,9 +93,15 @@ impl Lut {
         let [a, b] = [a, b].map(Palette::of);
         let (target, mut lut) = (b.histogram(&b.colours), Self::identity());
         for _ in 0..ROUNDS {
-            let now: Vec<[f32; 3]> = a.colours.iter().map(|&colour| lut.map(colour)).collect();
-            let bins = a.histogram(&now);
-            lut.advance(a.on_lattice(&bins.labels.values, &displacements(&bins, &target)));
+            let mut places: Vec<[f32; 3]> = a.colours.iter().map(|&colour| lut.map(colour)).collect();
+            let mut home = a.colours.clone();
+            add_scaled(home.as_flattened_mut(), -1.0, places.as_flattened());
+            add_scaled(places.as_flattened_mut(), ANCHOR, home.as_flattened());
+            let bins = a.histogram(&places);
+            // A pixel has to go to where it was binned, and from there along the flow.
+            let mut steps = displacements(&bins, &target);
+            add_scaled(steps.as_flattened_mut(), ANCHOR, a.bin_means(&home, &bins).as_flattened());
+            lut.advance(a.on_lattice(&bins.labels.values, &steps));
         }
         lut
     }
@@ -109,10 +129,11 @@ fn displacements(bins: &JointHistogram, onto: &JointHistogram) -> Vec<[f32; 3]> 
     (0..bins.mass.len()).map(displacement).collect()
 }
 
-/// Adds ever wider and fainter blurs to the sums, so that the narrowest that has any weight at a node decides it.
+/// Adds up ever wider and fainter blurs of the sums, so that the narrowest that has any weight at a node decides it.
 fn spread(mut sums: Sums) -> Sums {
-    let (mut total, mut share) = (sums.clone(), 1.0);
-    for reach in [1, 2, 4, 8, 16] {
+    let (mut total, mut share) = (vec![[0.0; 4]; NODES], 1.0);
+    // Together they reach from one face of the cube to the other.
+    for reach in [1, 1, 2, 4, 8, 16] {
         for stride in STRIDES {
             sums = blurred(&sums, stride, reach);
         }

@@ -20,13 +20,13 @@ static LINEAR: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|level| linear(level as f32 / 255.0)));
 
 /// The light that an sRGB value in 0..1 stands for.
-pub fn linear(value: f32) -> f32 {
+fn linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
 }
 
 /// One colour of linear sRGB as `[L, a, b]`.
 #[inline(always)]
-pub fn lab_from_linear([red, green, blue]: [f32; 3]) -> [f32; 3] {
+fn lab_from_linear([red, green, blue]: [f32; 3]) -> [f32; 3] {
     // Each row sums to 1. Measuring from green makes that exact, so a grey's a and b are exactly 0.
     let row = |weights: [f32; 3]| compress(green + weights[0] * (red - green) + weights[2] * (blue - green));
     let (x, y, z) = (row(XYZ_FROM_RGB[0]), row(XYZ_FROM_RGB[1]), row(XYZ_FROM_RGB[2]));

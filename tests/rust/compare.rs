@@ -167,6 +167,22 @@ fn recolouring_removes_nine_tenths_of_the_colour_distance() {
 }
 
 #[test]
+fn recolouring_keeps_the_darkest_and_lightest_tones_apart() {
+    for (from, to) in [("cat", "rocket"), ("rocket", "cat")] {
+        let before = sample(from);
+        let after = Lut::between(&whole(&before), &whole(&sample(to))).apply(&before);
+        let level = |pixel: &[u8]| pixel[..3].iter().map(|&level| u32::from(level)).sum::<u32>();
+        let mut tones: Vec<_> =
+            before.rgba().chunks(4).map(level).zip(after.rgba().chunks(4).map(level)).collect();
+        tones.sort_by_key(|(before, _)| *before);
+        let share = tones.len() / 200;
+        let became =
+            |place: usize| tones[place * share..][..share].iter().map(|(_, after)| after).sum::<u32>();
+        assert!([0, 50, 150, 199].map(became).is_sorted(), "{from} to {to}");
+    }
+}
+
+#[test]
 fn a_stretched_gradient_has_no_bands() {
     let ramp = |first: usize, levels: usize| {
         Picture::from_fn(512, 32, |x, _| flat(1, 1, (first + x * levels / 512) as u8).pixel(0, 0))
