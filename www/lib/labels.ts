@@ -60,9 +60,16 @@ export async function exportLabels(dataset: Dataset, options: ExportOptions): Pr
 
   const files: NamedFile[] = [];
   let crops: Uint8Array[] = [];
-  for (const { path, text, copy, crop } of entries) {
+  for (const [index, { path, text, copy, crop }] of entries.entries()) {
     if (crop && crops.length === 0) {
-      const boxes = entries.flatMap((entry) => (entry.crop?.[0] === crop[0] ? [entry.crop[1]] : []));
+      // The crops of one image are adjacent.
+      const boxes: Box[] = [];
+      for (
+        let next: typeof crop | undefined = crop;
+        next?.[0] === crop[0];
+        next = entries[index + boxes.length]?.crop
+      )
+        boxes.push(next[1]);
       crops = await run("crops", [await imageAt(crop[0]), boxes], { signal });
     }
     const content = copy === undefined ? (text ?? crops.shift()) : await imageAt(copy);
