@@ -13,7 +13,7 @@ Usage: ./build.sh [COMMAND]
   web              rebuild only the wasm, the package and the site
   page             rebuild only the package and the site
   lint             run only the format, lint and type checks of the TypeScript and JavaScript
-  bench            run the benchmarks that need only the sample photos
+  bench            time every feature beside its peers, on the samples and large inputs made from them
   bench NAME ...   run benches/NAME with the arguments that follow
 
 Settings:
@@ -28,6 +28,8 @@ readonly WEIGHTS_URL=https://huggingface.co/facebook/dinov2-small/resolve/main/m
 readonly WEIGHTS_SHA256=ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1
 readonly WEIGHTS=target/model.safetensors
 readonly MODEL=target/release/dinov2-small.bin
+# Sorted by name and not inlined, copies of a generic function lie side by side, where gzip finds them.
+export WASM_OPT_FLAGS="-O2 --one-caller-inline-max-function-size 0 --reorder-functions-by-name"
 
 step() { printf '\n== %s\n' "$*" >&2; }
 fail() { printf 'build.sh: %s\n' "$*" >&2; exit 1; }
@@ -80,17 +82,12 @@ build_model() {
   fi
 }
 
-# Sorted by name and kept apart, copies of a generic function lie side by side, where gzip finds them.
-optimise_wasm() {
-  wasm-opt -O2 --one-caller-inline-max-function-size 0 --reorder-functions-by-name "$1" -o "$1"
-}
-
 build_wasm() {
   step "Building the wasm"
   cargo rustc --release --lib --no-default-features --target $WASM_TARGET --crate-type cdylib
   wasm-bindgen --target web --omit-default-module-path --out-dir www/lib/wasm target/$WASM_TARGET/release/likeness.wasm
   if [ "${LIKENESS_WASM_OPT:-1}" != 0 ]; then
-    optimise_wasm www/lib/wasm/likeness_bg.wasm
+    wasm-opt $WASM_OPT_FLAGS www/lib/wasm/likeness_bg.wasm -o www/lib/wasm/likeness_bg.wasm
   fi
 }
 
@@ -185,17 +182,22 @@ bench() {
   fi
 }
 
-bench_samples() {
-  local samples=www/public/samples
-  bench decode $samples/{astronaut,cat,coffee}.jpg
-  bench compare $samples/{cat,coffee}.jpg
-  bench transport $samples/{cat,coffee}.jpg 400 1000
+bench_all() {
+  local samples=www/public/samples made=target/bench
+  python3 benches/inputs.py $samples $made
+  bench download
+  bench decode $samples/coffee.jpg $made/{large-1,turned}.jpg
+  bench compare $samples/{cat,coffee}.jpg $made/large-{1,2}.jpg
+  bench transport $samples/{coffee,astronaut}.jpg 100 500 2000 20000
   bench recolour $samples
+  bench sift $samples/{astronaut,coffee}.jpg
   bench assignment $samples/{coffee,scene-1,scene-3}.jpg
-  bench half_discs $samples/coffee.jpg
+  bench network $samples/{cat,coffee}.jpg
   bench locate $samples
+  bench half_discs $samples/{coffee,grass}.jpg
+  bench train $made/classes
+  bench page
   bench folder $samples
-  step "The other scripts in benches/ need inputs of their own, which the first lines of each describe"
 }
 
 case ${1:-build} in
@@ -205,7 +207,7 @@ case ${1:-build} in
   web) set_up; build_wasm; build_page ;;
   page) set_up; build_page ;;
   lint) set_up; lint_page ;;
-  bench) set_up; build; set_up_peers; shift; if [ $# = 0 ]; then bench_samples; else bench "$@"; fi ;;
+  bench) set_up; build; set_up_peers; shift; if [ $# = 0 ]; then bench_all; else bench "$@"; fi ;;
   help | -h | --help) usage ;;
   *) usage >&2; exit 2 ;;
 esac

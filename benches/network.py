@@ -1,6 +1,6 @@
 """The forward pass on 600 patches against onnxruntime and onnxruntime-web, in f32 and int8.
 
-Usage: ./build.sh bench network DINOV2.onnx IMAGE...   (benches/probe/export_onnx.py makes the first)
+Usage: ./build.sh bench network IMAGE...
 """
 
 import os
@@ -13,8 +13,10 @@ import onnxruntime
 import probe
 from onnxruntime.quantization import quantize_dynamic
 from PIL import Image
+from probe import dinov2
 
-ROUNDS = 3
+ROUNDS, SIZE = 3, (420, 280)
+PUBLISHED = Path("target/model.safetensors")
 WEIGHTS = Path(os.environ.get("LIKENESS_MODEL", "target/release/dinov2-small.bin"))
 ONNXRUNTIME_WEB = Path("target/peers/node_modules/onnxruntime-web/dist")
 
@@ -27,7 +29,7 @@ def open_session(path: Path) -> onnxruntime.InferenceSession:
 
 def prepare(source: Path, target: Path) -> np.ndarray:
     """Saves the image at the network's size, and gives the peers' input."""
-    image = Image.open(source).convert("RGB").resize((420, 280), Image.Resampling.BILINEAR)
+    image = Image.open(source).convert("RGB").resize(SIZE, Image.Resampling.BILINEAR)
     image.save(target)
     pixels = (np.asarray(image) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
     return np.ascontiguousarray(pixels.transpose(2, 0, 1)[None], np.float32)
@@ -42,9 +44,10 @@ def mean_cosine(a: np.ndarray, b: np.ndarray) -> float:
 
 
 probe.build()
-exported, *images = map(Path, sys.argv[1:])
+images = list(map(Path, sys.argv[1:]))
 with tempfile.TemporaryDirectory() as folder:
-    image, raw, quantised = (Path(folder, name) for name in ("image.png", "pixels.bin", "int8.onnx"))
+    image, raw, exported, quantised = (Path(folder, name) for name in ("image.png", "pixels.bin", "f32.onnx", "int8.onnx"))
+    dinov2.export(PUBLISHED, *SIZE, exported)
     quantize_dynamic(exported, quantised, op_types_to_quantize=["MatMul"])
     files = {"f32": exported, "int8": quantised}
     sessions = {kind: open_session(file) for kind, file in files.items()}

@@ -1,6 +1,7 @@
 """SIFT against OpenCV's: speed, and correct matches under known homographies.
 
-Usage: ./build.sh bench sift FOLDER   (Oxford affine sequences: subfolders of img1.png... and H1to2p...)
+Usage: ./build.sh bench sift IMAGE...
+Matches are counted for the img1.png of an Oxford affine sequence, which has H1to2p and so on beside it.
 """
 
 import sys
@@ -34,8 +35,8 @@ def correct_matches(a: Features, b: Features, homography: np.ndarray) -> int:
 
 cv2.setNumThreads(1)
 probe.build()
-for first in sorted(Path(sys.argv[1]).glob("*/img1.png")):
-    name, (native, wasm), (seconds, theirs) = first.parent.name, probe.both("sift", first), opencv(first, 10)
+for first in map(Path, sys.argv[1:]):
+    name, (native, wasm), (seconds, theirs) = Path(*first.parts[-2:]), probe.both("sift", first), opencv(first, 10)
     probe.report(f"{name}, native", native, {"OpenCV": seconds})
     probe.report(f"{name}, Chromium", wasm, {"native OpenCV": seconds})
     for truth in sorted(first.parent.glob("H1to?p")):
