@@ -1,6 +1,7 @@
 // ZIP archives. The library is loaded on first use.
 
 import type { NamedFile } from "likeness";
+import { fileAt, pathOf, tidy } from "./files.ts";
 
 const MOST_BYTES = 8e9;
 const MOST_FILES = 200_000;
@@ -37,4 +38,12 @@ export async function unzip(archive: Blob): Promise<NamedFile[]> {
     if (!entry.directory) files.push({ path: entry.filename, data: await entry.getData(new BlobWriter()) });
   }
   return files;
+}
+
+export const isArchive = (file: File) => /\.zip$/i.test(file.name);
+
+/** An archive's files, as if it were a folder of the same name. */
+export async function filesIn(archive: File): Promise<File[]> {
+  const folder = pathOf(archive).slice(0, -".zip".length);
+  return tidy((await unzip(archive)).map(({ path, data }) => fileAt(`${folder}/${path}`, data)));
 }

@@ -3,6 +3,7 @@
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { report } from "./notices.tsx";
+import { queue } from "./queue.ts";
 
 /** `target` is the element that the files were dropped on, or that had the focus for a paste. */
 export type FilesHandler = (files: File[], target?: Element) => void;
@@ -67,6 +68,9 @@ async function filesOf(transfer: DataTransfer): Promise<File[]> {
   return tidy((await Promise.all(reading)).flat());
 }
 
+/** A folder takes a while to list, and a later drop must not overtake it. */
+const inOrder = queue();
+
 /** Receives the files and folders that are dropped or pasted anywhere, while the component is mounted. */
 export function useIncomingFiles(handler: FilesHandler): void {
   const latest = useRef(handler);
@@ -78,7 +82,11 @@ export function useIncomingFiles(handler: FilesHandler): void {
       dragging.value = false;
       if (!transfer?.types.includes("Files")) return;
       event.preventDefault();
-      latest.current(await filesOf(transfer), event.target instanceof Element ? event.target : undefined);
+      const reading = filesOf(transfer);
+      latest.current(
+        await inOrder(() => reading),
+        event.target instanceof Element ? event.target : undefined,
+      );
     }
     function hover(event: DragEvent) {
       event.preventDefault();

@@ -10,9 +10,8 @@ import { Answers } from "./Answers.tsx";
 import { Classes, Training } from "./Classes.tsx";
 import { Inside } from "./Inside.tsx";
 import { openSample, type Place, receive } from "./intake.ts";
-import { classes, entries, trained } from "./state.ts";
-import { saveState } from "./storage.ts";
-import { startOver } from "./training.ts";
+import { classes, hasWork, trained } from "./state.ts";
+import { store } from "./storage.ts";
 import { Validation } from "./Validation.tsx";
 import "./classify.css";
 
@@ -39,9 +38,9 @@ function placeOf(target?: Element): Place | undefined {
 }
 
 export function Classify() {
-  useIncomingFiles((files, target) => saveState.value !== "loading" && receive(files, placeOf(target)));
-  if (saveState.value === "loading") return null;
-  if (entries.value.length === 0 && !trained.value) return <Start />;
+  useIncomingFiles((files, target) => receive(files, placeOf(target)));
+  if (store.isLoading.value) return null;
+  if (!hasWork.value) return <Start />;
   return (
     <div class="page stack classify">
       <Header />
@@ -59,7 +58,11 @@ export function Classify() {
 function Header() {
   const [asking, setAsking] = useState(false);
   const model = trained.value;
-  const unsaved = saveState.value === "failed" || saveState.value === "conflict";
+  const unsaved = store.state.value === "failed" || store.state.value === "conflict";
+  function startOver() {
+    setAsking(false);
+    store.erase();
+  }
   return (
     <header class="row spread">
       <div>
@@ -71,7 +74,7 @@ function Header() {
               : "Ready to train"}
         </h1>
         <p class={unsaved ? "unsaved" : "muted"} role={unsaved ? "alert" : undefined}>
-          {SAVE_NOTES[saveState.value]}
+          {SAVE_NOTES[store.state.value]}
         </p>
       </div>
       <div class="row">

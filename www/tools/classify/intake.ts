@@ -1,33 +1,29 @@
 // Dropped files: class folders, new images, archives of either, and models.
 
 import { inspectModel, preview } from "likeness";
-import { unzip } from "../../ui/archive.ts";
-import { fileAt, isImage, pathOf, tidy } from "../../ui/files.ts";
+import { filesIn, isArchive } from "../../ui/archive.ts";
+import { fileAt, isImage, pathOf } from "../../ui/files.ts";
 import { notify, report } from "../../ui/notices.tsx";
 import { sample } from "../../ui/samples.tsx";
 import { count } from "../../ui/words.ts";
-import { change, type Entry, entries, files, noWork, trained, work } from "./state.ts";
-import { trainModel } from "./training.ts";
+import { change, type Entry, entries, files, hasWork, noWork, trained, work } from "./state.ts";
+import { store } from "./storage.ts";
+import { activity, trainModel } from "./training.ts";
 
 /** Where files were dropped: on one class, among the classes, or among the new images. */
 export type Place = { label: string } | "classes" | "new";
 
-export async function receive(dropped: File[], place?: Place): Promise<void> {
+export const receive = (dropped: File[], place?: Place) => store.admit(() => take(dropped, place));
+
+async function take(dropped: File[], place?: Place): Promise<void> {
   const [only] = dropped;
   if (only && dropped.length === 1 && !isImage(only) && !isArchive(only)) return openModel(only);
-  const images = (await Promise.all(dropped.map(unpack))).flat().filter(isImage);
+  const unpacked = await Promise.all(dropped.map((file) => (isArchive(file) ? filesIn(file) : file)));
+  const images = unpacked.flat().filter(isImage);
   const where = place ?? (trained.value ? "new" : "classes");
   if (images.length === 0) report("no images were found there");
   else if (where === "classes") addClasses(images);
   else add(images.map((file) => [file, where === "new" ? undefined : where.label]));
-}
-
-const isArchive = (file: File) => /\.zip$/i.test(file.name);
-
-async function unpack(file: File): Promise<File[]> {
-  if (!isArchive(file)) return [file];
-  const folder = pathOf(file).slice(0, -".zip".length);
-  return tidy((await unzip(file)).map(({ path, data }) => fileAt(`${folder}/${path}`, data)));
 }
 
 /** Classes are the folders at the first level where paths part, or else the one folder that holds them all. */
@@ -67,6 +63,8 @@ async function openModel(file: File): Promise<void> {
     const info = await inspectModel(file);
     const { kind, method, descriptor, learner } = info;
     const model = new Uint8Array(await file.arrayBuffer());
+    // Or the model that is being trained would replace this one.
+    activity.value?.cancel();
     change({ trained: { model, info, lesson: [] }, settings: { kind, method, descriptor, learner } });
   } catch (error) {
     report(error, file.name);
@@ -77,7 +75,11 @@ async function openModel(file: File): Promise<void> {
 const TILES = 5;
 
 /** Learns which photo a tile is from, and holds three tiles of each back to be judged. */
-export async function openSample(photos: string[]): Promise<void> {
+export const openSample = (photos: string[]) => store.admit(() => learnTiles(photos));
+
+async function learnTiles(photos: string[]): Promise<void> {
+  // The user's own images may have arrived since the click.
+  if (hasWork.value) return;
   async function cut(name: string) {
     const [photo, label] = [await sample(name), name.replace(".jpg", "")];
     const { width, height } = await preview(photo, { longest: 1 });
@@ -97,5 +99,5 @@ export async function openSample(photos: string[]): Promise<void> {
   // Classic answers before the model could have arrived.
   work.value = { ...noWork(), settings: { ...noWork().settings, method: "classic" } };
   add(tiles);
-  await trainModel();
+  trainModel();
 }

@@ -50,6 +50,7 @@ export const fileOf = ({ id }: Entry) => files.get(id) as File;
 
 export const entries = computed(() => work.value.entries);
 export const trained = computed(() => work.value.trained);
+export const hasWork = computed(() => entries.value.length > 0 || trained.value !== undefined);
 export const newEntries = computed(() => entries.value.filter(({ isNew }) => isNew));
 
 /** Each class's name and entries, by name. */

@@ -4,7 +4,7 @@ import { signal } from "@preact/signals";
 import { evaluate, inspectModel, type LikenessError, type Progress, train } from "likeness";
 import { ensureModel } from "../../ui/model.tsx";
 import { report } from "../../ui/notices.tsx";
-import { change, classes, files, lessonOf, noWork, trained, work } from "./state.ts";
+import { change, classes, lessonOf, trained, work } from "./state.ts";
 
 interface Activity {
   title: string;
@@ -58,10 +58,4 @@ export async function trainModel(): Promise<void> {
   } finally {
     cancel();
   }
-}
-
-export function startOver(): void {
-  activity.value?.cancel();
-  work.value = noWork();
-  files.clear();
 }

@@ -13,6 +13,7 @@ import {
 import { isImage } from "../../ui/files.ts";
 import { notify, report } from "../../ui/notices.tsx";
 import { openPhoto, type Photo } from "../../ui/photo.ts";
+import { queue } from "../../ui/queue.ts";
 import type { Stroke } from "./Brush.tsx";
 
 export type Letter = "a" | "b";
@@ -93,8 +94,13 @@ async function openFirst(files: File[], wanted: number): Promise<Side[]> {
   return opened;
 }
 
+/** Which side a file fills depends on the files before it. */
+const inTurn = queue();
+
+export const receive = (given: File[], letter?: Letter) => inTurn(() => take(given, letter));
+
 /** One file fills `letter`, or else the first empty side, or B. Two are a new pair. More are ranked against A. */
-export async function receive(given: File[], letter?: Letter): Promise<void> {
+async function take(given: File[], letter?: Letter): Promise<void> {
   const files = given.length > 2 ? given.filter(isImage) : given;
   if (files.length === 0) return given.length > 0 ? notify("None of those files is an image.") : undefined;
   const { a, b } = scene.value;
@@ -102,5 +108,5 @@ export async function receive(given: File[], letter?: Letter): Promise<void> {
   const [first, second] = await openFirst(files, keepsReference ? 1 : 2);
   if (!first || (files.length === 2 && !second && a && b)) return;
   if (files.length > 1) many.value = files.length > 2 ? files : [];
-  await change(second ? { a: first, b: second } : { [letter ?? (a ? "b" : "a")]: first });
+  change(second ? { a: first, b: second } : { [letter ?? (a ? "b" : "a")]: first });
 }

@@ -3,7 +3,7 @@ import { PickButton } from "../../ui/PickButton.tsx";
 import { count } from "../../ui/words.ts";
 import { receive } from "./intake.ts";
 import { saveProject } from "./project.ts";
-import { reload, retrySave, saveState } from "./storage.ts";
+import { store } from "./storage.ts";
 import { leftOut } from "./view.ts";
 import { itemList, photos } from "./work.ts";
 
@@ -15,10 +15,10 @@ export function Banners() {
   const skipped = itemList.value.flatMap(({ file, problem }) =>
     problem ? [{ file, message: problem }] : [],
   );
-  const conflict = saveState.value === "conflict";
+  const conflict = store.state.value === "conflict";
   return (
     <>
-      {(conflict || saveState.value === "failed") && (
+      {(conflict || store.state.value === "failed") && (
         <div class="banner problem row" role="alert">
           <p>
             <strong>Not saved.</strong>{" "}
@@ -29,7 +29,7 @@ export function Banners() {
           <button type="button" onClick={saveProject}>
             Save a project file
           </button>
-          <button type="button" onClick={conflict ? reload : retrySave}>
+          <button type="button" onClick={() => (conflict ? store.reload() : store.save())}>
             {conflict ? "Load the other tab's work" : "Try again"}
           </button>
         </div>

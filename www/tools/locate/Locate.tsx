@@ -10,16 +10,13 @@ import { receive } from "./intake.ts";
 import { Review } from "./Review.tsx";
 import { Sidebar } from "./Sidebar.tsx";
 import { openSample, SAMPLES } from "./samples.ts";
-import { saveState } from "./storage.ts";
+import { store } from "./storage.ts";
 import { opened } from "./view.ts";
 import { items } from "./work.ts";
 
 export function Locate() {
-  return saveState.value === "loading" ? null : <Loaded />;
-}
-
-function Loaded() {
   useIncomingFiles(receive);
+  if (store.isLoading.value) return null;
   if (items.value.size === 0) return <Start />;
   const { files = [], index = 0 } = opened.value ?? {};
   const item = items.value.get(files[index] ?? "");

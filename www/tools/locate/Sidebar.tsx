@@ -9,7 +9,7 @@ import { receive } from "./intake.ts";
 import { Labels } from "./Labels.tsx";
 import { saveProject } from "./project.ts";
 import { SearchButton } from "./SearchButton.tsx";
-import { erase, saveState } from "./storage.ts";
+import { store } from "./storage.ts";
 import { Threshold } from "./Threshold.tsx";
 import { configure, settings } from "./work.ts";
 
@@ -52,7 +52,7 @@ function eraseIfSure() {
       "Erase these boxes, and the copies of the photos, from this browser? Your own files are not touched.",
     )
   ) {
-    erase();
+    store.erase();
   }
 }
 
@@ -84,7 +84,7 @@ function Keep() {
         Add files
       </PickButton>
       <div class="row spread">
-        <span class="muted">{saved[saveState.value]}</span>
+        <span class="muted">{saved[store.state.value]}</span>
         <button type="button" class="quiet" onClick={eraseIfSure}>
           {settings.value.sample ? "Close sample" : "Erase all"}
         </button>

@@ -2,8 +2,8 @@
 
 import { batch } from "@preact/signals";
 import { importLabels, type LabelledImage, preview } from "likeness";
-import { unzip } from "../../ui/archive.ts";
-import { fileAt, isImage, pathOf, tidy } from "../../ui/files.ts";
+import { filesIn, isArchive } from "../../ui/archive.ts";
+import { isImage, pathOf } from "../../ui/files.ts";
 import { notify, report } from "../../ui/notices.tsx";
 import { count } from "../../ui/words.ts";
 import { perform } from "./activity.ts";
@@ -11,7 +11,7 @@ import { edit } from "./edits.ts";
 import { type Item, overlap } from "./marks.ts";
 import { measure } from "./measure.ts";
 import { openProject } from "./project.ts";
-import { erased } from "./storage.ts";
+import { store } from "./storage.ts";
 import { leftOut, open } from "./view.ts";
 import {
   configure,
@@ -32,12 +32,13 @@ const isLoose = (file: File) => !pathOf(file).includes("/");
 
 const stemOf = ({ name }: File) => name.replace(/\..*/, "").toLowerCase();
 
-export async function receive(incoming: File[]): Promise<void> {
+export const receive = (incoming: File[]) => store.admit(() => take(incoming));
+
+async function take(incoming: File[]): Promise<void> {
   if (incoming.length === 0) return report("No photos were found in that.");
-  await erased;
   const files: File[][] = [];
   for (const file of incoming)
-    files.push((await admit(file, incoming.length <= FEW).catch((error) => report(error, file.name))) ?? []);
+    files.push((await unpack(file, incoming.length <= FEW).catch((error) => report(error, file.name))) ?? []);
   const sheets = files.flat().filter(isLabels);
   // In a folder, files that are neither photos nor labels are ignored.
   const pictures = files.flat().filter((file) => isImage(file) || (isLoose(file) && !isLabels(file)));
@@ -57,16 +58,13 @@ export async function receive(incoming: File[]): Promise<void> {
 }
 
 /** The files that one dropped file brings. One of a few is tried at once, so that a bad one changes nothing. */
-async function admit(file: File, isOneOfFew: boolean): Promise<File[]> {
+async function unpack(file: File, isOneOfFew: boolean): Promise<File[]> {
   if (!isLoose(file) || isLabels(file)) return [file];
   if (/\.likeness(\.zip)?$/i.test(file.name)) {
     await openProject(file);
     return [];
   }
-  if (/\.zip$/i.test(file.name)) {
-    const folder = file.name.slice(0, -".zip".length);
-    return tidy((await unzip(file)).map(({ path, data }) => fileAt(`${folder}/${path}`, data)));
-  }
+  if (isArchive(file)) return filesIn(file);
   if (isOneOfFew) await preview(file, { longest: 1 });
   return [file];
 }

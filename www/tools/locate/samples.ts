@@ -2,8 +2,9 @@ import type { Box } from "likeness";
 import { sample } from "../../ui/samples.tsx";
 import { addPhotos } from "./intake.ts";
 import { search } from "./search.ts";
+import { store } from "./storage.ts";
 import { open } from "./view.ts";
-import { noWork, patch, replaceWork } from "./work.ts";
+import { items, noWork, patch, replaceWork, settings } from "./work.ts";
 
 interface Sample {
   title: string;
@@ -31,8 +32,15 @@ export const SAMPLES: Sample[] = [
   },
 ];
 
+export async function openSample(chosen: Sample): Promise<void> {
+  await store.admit(() => setUp(chosen));
+  if (settings.value.sample) await search();
+}
+
 /** Samples use `classic`, so that they answer before the model could have arrived. */
-export async function openSample({ images, boxes }: Sample): Promise<void> {
+async function setUp({ images, boxes }: Sample): Promise<void> {
+  // The user's own photos may have arrived since the click.
+  if (items.value.size > 0 && !settings.value.sample) return;
   const files = await Promise.all(images.map(sample));
   const work = noWork();
   replaceWork({
@@ -45,5 +53,4 @@ export async function openSample({ images, boxes }: Sample): Promise<void> {
     [first, { decided: Object.values(boxes).map((box, index) => ({ box, class: index, rejected: false })) }],
   ]);
   if (images.length === 1) open(first);
-  await search();
 }
