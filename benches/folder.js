@@ -7,8 +7,8 @@
 
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { button, searched } from "../tests/browser/labelling.js";
-import { chromiumPath, drop, require, serve } from "../tests/browser/support.js";
+import { searched } from "../tests/browser/labelling.js";
+import { button, chromiumPath, drop, require, serve } from "../tests/browser/support.js";
 import { folder } from "../tests/node/support.js";
 
 const [source, total = 5000] = process.argv.slice(2);

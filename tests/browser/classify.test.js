@@ -5,9 +5,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { command, folder, STRIPES, sample, stripes } from "../node/support.js";
-import { assertAccessible, downloadFrom, drop, visit } from "./support.js";
-
-const button = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" });
+import { countRows, whileDiskIsBusy } from "./database.js";
+import { assertAccessible, button, downloadFrom, drop, saved, visit } from "./support.js";
 
 test("folders are learned, corrected, kept over a reload and exported", async (t) => {
   const root = folder({
@@ -34,7 +33,7 @@ test("folders are learned, corrected, kept over a reload and exported", async (t
   await page.getByLabel("Class of new/cat.jpg", { exact: true }).selectOption("=broad");
   await button(page, "Train again with 1 correction").click();
   await button(page, "Train again").waitFor();
-  await page.getByText("Saved in this browser").waitFor();
+  await saved(page);
   await page.reload();
   await button(page, /=broad\s*7 images/).waitFor();
   await page.getByText("Set by you").waitFor();
@@ -78,6 +77,7 @@ test("cancelling and bad files leave the classes as they were", async (t) => {
   await drop(page, [join(root, "bad.model")]);
   await page.getByRole("alert").getByText("cut short").waitFor();
   await drop(page, [join(root, "set/=broad")], { x: 400, y: 70 });
+  await page.getByRole("heading", { name: "Ready to train" }).waitFor();
 
   // The weights never arrive, so training is sure to be under way.
   await context.route(/dinov2/, () => {});
@@ -86,4 +86,44 @@ test("cancelling and bad files leave the classes as they were", async (t) => {
   await button(page, "Cancel").click();
   await page.getByRole("heading", { name: "Ready to train" }).waitFor();
   await button(page, "Train").waitFor();
+});
+
+test("classes that are dropped while the work is being loaded or erased are kept", async (t) => {
+  const root = folder(STRIPES);
+  const { page, context, site } = await visit(t, "#classify");
+  await drop(page, [join(root, "set/fine")]);
+  await saved(page);
+  const other = await context.newPage();
+  await whileDiskIsBusy(page, "classify", async () => {
+    await other.goto(`${site.url}#classify`);
+    await drop(other, [join(root, "set/=broad")]);
+  });
+  await other.getByRole("heading", { name: "Ready to train" }).waitFor();
+  await saved(other);
+
+  // The first tab is now behind, and erases all the same.
+  await whileDiskIsBusy(page, "classify", async () => {
+    await button(page, "Start over").click();
+    await button(page, "Remove everything").click();
+    await drop(page, [join(root, "set/=broad")], { x: 5, y: 70 });
+  });
+  await button(page, /^fine/).waitFor({ state: "detached" });
+  await button(page, /^=broad/).waitFor();
+  await saved(page);
+  assert.equal(await countRows(page, "classify", "files"), 6);
+});
+
+test("with storage forbidden, the page says so and can still start over", async (t) => {
+  const { page } = await visit(t, "#classify");
+  await page.addInitScript(() => {
+    IDBFactory.prototype.open = () => {
+      throw new DOMException("forbidden", "SecurityError");
+    };
+  });
+  await page.reload();
+  await drop(page, [join(folder(STRIPES), "set")]);
+  await page.getByRole("alert").getByText("Not saved").waitFor();
+  await button(page, "Start over").click();
+  await button(page, "Remove everything").click();
+  await button(page, "Choose a folder of classes").waitFor();
 });

@@ -2,9 +2,8 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { command, folder, paint, png, sample, samplePath } from "../node/support.js";
-import { assertAccessible, downloadFrom, dragBox, drop, visit } from "./support.js";
+import { assertAccessible, button, downloadFrom, dragBox, drop, visit } from "./support.js";
 
-const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 const showsDistance = (page, distance) => page.getByRole("status").getByText(distance.toFixed(4)).waitFor();
 
 test("two dropped photos give the command's result, with plots, maps and files", async (t) => {
@@ -112,4 +111,17 @@ test("a file against itself is exactly 0 in a browser that adds noise to canvas 
   await drop(page, [folder({ "a.jpg": sample("cat.jpg"), "b.jpg": sample("cat.jpg") })]);
   await page.getByLabel("What to save").selectOption("All numbers (JSON)");
   assert.equal(JSON.parse(await downloadFrom(button(page, "Save"))).distance, 0);
+});
+
+test("a second image that is dropped before the first has opened becomes B", async (t) => {
+  const { page, context } = await visit(t, "#compare", { serviceWorkers: "block" });
+  let release;
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  await context.route(/\.wasm$/, (route) => released.then(() => route.continue()));
+  for (const name of ["cat.jpg", "coffee.jpg"]) await drop(page, [samplePath(name)]);
+  release();
+  await page.locator("[data-side=a]").getByText("cat.jpg").waitFor();
+  await page.locator("[data-side=b]").getByText("coffee.jpg").waitFor();
 });

@@ -3,8 +3,8 @@ import { cpSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync 
 import { join } from "node:path";
 import { test } from "node:test";
 import { folder, inRepository, overlap, SCENES } from "../node/support.js";
-import { boxesByPhoto, button, cups, saved, searched, startSearch } from "./labelling.js";
-import { serve, visit } from "./support.js";
+import { boxesByPhoto, cups, searched, startSearch } from "./labelling.js";
+import { button, noticed, saved, serve, visit } from "./support.js";
 
 const stored = (page) => page.waitForFunction(() => navigator.serviceWorker.controller);
 
@@ -68,26 +68,30 @@ test("a model that was cut short is refused, and is not kept", async (t) => {
 test("an update is stored whole or not at all, and waits for the open tab", async (t) => {
   const { page, context, site } = await visit(t);
   await stored(page);
-  const update = () =>
+  // The browser also looks for updates at times of its own, so only the outcome is checked.
+  const updateIsWaiting = () =>
     page.evaluate(async () => {
-      const { installing } = await (await navigator.serviceWorker.ready).update();
-      return new Promise((resolve) =>
-        installing.addEventListener("statechange", () => resolve(installing.state)),
-      );
+      const registration = await navigator.serviceWorker.ready;
+      await registration.update();
+      while (registration.installing) await new Promise((resolve) => setTimeout(resolve, 50));
+      return registration.waiting !== null;
     });
 
   site.root = nextBuild();
   rmSync(join(site.root, "icon.svg"));
-  assert.equal(await update(), "redundant");
+  site.requests.length = 0;
+  assert.equal(await updateIsWaiting(), false);
+  assert.ok(site.requests.includes("GET /repo/icon.svg"), "the broken build was tried");
   site.root = nextBuild();
-  assert.equal(await update(), "installed");
-  await page.getByText("A new version").waitFor();
+  assert.equal(await updateIsWaiting(), true);
+  await noticed(page, "A new version");
 
   site.close();
   await page.reload();
   assert.equal(await page.title(), "Likeness");
   await button(page, /^Count things/).click();
   await searched(page);
+  await saved(page);
 
   const [waiting] = context.serviceWorkers().slice(-1);
   await page.close();

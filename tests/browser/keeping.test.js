@@ -3,19 +3,9 @@ import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { CUP, command, folder, overlap, SCENES, samplePath } from "../node/support.js";
-import { boxesByPhoto, button, cups, saved, searched, startSearch } from "./labelling.js";
-import { downloadFrom, dragBox, drop, visit } from "./support.js";
-
-/** Runs `use(store)` on a store of the page's database. */
-const withStore = (page, name, use) =>
-  page.evaluate(`(async () => {
-    const done = (request) => new Promise((resolve) => { request.onsuccess = () => resolve(request.result); });
-    const { name } = (await indexedDB.databases()).find(({ name }) => name.includes("locate"));
-    const database = await done(indexedDB.open(name));
-    const result = await done((${use})(database.transaction("${name}", "readwrite").objectStore("${name}")));
-    database.close();
-    return result;
-  })()`);
+import { clearRows, countRows, whileDiskIsBusy } from "./database.js";
+import { boxesByPhoto, cups, searched, startSearch } from "./labelling.js";
+import { button, downloadFrom, dragBox, drop, saved, visit } from "./support.js";
 
 test("cleared storage is visible, and the project file restores the work and runs in the command", async (t) => {
   const { page, context, site } = await visit(t);
@@ -37,7 +27,7 @@ test("cleared storage is visible, and the project file restores the work and run
   );
   await button(page, "Try again").click();
   await saved(page);
-  assert.equal(await withStore(page, "items", (store) => store.count()), 4);
+  assert.equal(await countRows(page, "locate", "items"), 4);
   rmSync(photos, { recursive: true });
 
   const { page: fresh } = await visit(t);
@@ -54,6 +44,7 @@ test("cleared storage is visible, and the project file restores the work and run
 test("full storage is visible, and saving resumes when there is room", async (t) => {
   const { page } = await visit(t);
   await drop(page, [cups()]);
+  await page.getByRole("application").waitFor();
   await saved(page);
   await page.evaluate(() => {
     const { put } = IDBObjectStore.prototype;
@@ -79,7 +70,7 @@ test("photos out of reach are reattached by dropping their folder, even renamed"
   await searched(page);
   const before = await boxesByPhoto(page);
   await saved(page);
-  await withStore(page, "photos", (store) => store.clear());
+  await clearRows(page, "locate", "photos");
   await page.reload();
   await page.getByText("cannot reach 4 photos").waitFor();
   renameSync(photos, `${photos}-2`);
@@ -93,6 +84,8 @@ test("one tab cannot overwrite another, and erasing leaves nothing", async (t) =
   await drop(page, [cups()]);
   await page.getByRole("application").waitFor();
   await saved(page);
+  // As if side by side: a tab that got the focus would take up the other's changes first.
+  await page.evaluate(() => addEventListener("focus", (event) => event.stopImmediatePropagation(), true));
   const other = await context.newPage();
   await other.goto(site.url);
   await button(other, /^cups\/c\.jpg/).click();
@@ -109,8 +102,7 @@ test("one tab cannot overwrite another, and erasing leaves nothing", async (t) =
   page.on("dialog", (dialog) => dialog.accept());
   await button(page, "Erase all").click();
   await button(page, "Choose a folder").waitFor();
-  for (const name of ["items", "photos"])
-    assert.equal(await withStore(page, name, (store) => store.count()), 0);
+  for (const name of ["items", "photos"]) assert.equal(await countRows(page, "locate", name), 0);
 });
 
 test("photos that are dropped while the old work is being erased are kept", async (t) => {
@@ -119,16 +111,30 @@ test("photos that are dropped while the old work is being erased are kept", asyn
   await drop(page, [cups()]);
   await dragBox(page, CUP);
   await saved(page);
-  // A transaction that is kept busy stands for a slow disk: erasing has to wait behind it.
-  await withStore(page, "head", (store) => {
-    const hold = () => !globalThis.diskIsFree && store.get(0).addEventListener("success", hold);
-    hold();
-    return store.count();
+  await whileDiskIsBusy(page, "locate", async () => {
+    await button(page, "Erase all").click();
+    await drop(page, [samplePath("cat.jpg")]);
   });
-  await button(page, "Erase all").click();
-  await drop(page, [samplePath("cat.jpg")]);
-  await page.waitForTimeout(500);
-  await page.evaluate("globalThis.diskIsFree = true");
   await button(page, "Find in 1 photo").first().waitFor();
   assert.deepEqual(await boxesByPhoto(page), { "cat.jpg": [] });
+});
+
+test("photos that are dropped while the work is being loaded join it, and a tab catches up at the focus", async (t) => {
+  const { page, context, site } = await visit(t);
+  await drop(page, [samplePath("coffee.jpg")]);
+  await dragBox(page, CUP);
+  await saved(page);
+  const other = await context.newPage();
+  await whileDiskIsBusy(page, "locate", async () => {
+    await other.goto(site.url);
+    await drop(other, [samplePath("cat.jpg")]);
+  });
+  await button(other, "Find in 2 photos").waitFor();
+  await saved(other);
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await button(page, /^cat\.jpg/).waitFor();
+  assert.deepEqual(await boxesByPhoto(page), {
+    "coffee.jpg": [{ box: CUP, label: "object" }],
+    "cat.jpg": [],
+  });
 });

@@ -2,9 +2,7 @@
 
 import { join } from "node:path";
 import { CUP, folder, sample } from "../node/support.js";
-import { downloadFrom, dragBox, drop } from "./support.js";
-
-export const button = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" });
+import { button, downloadFrom, dragBox, drop } from "./support.js";
 
 /** A folder called `cups`: the example, two scenes with a cup, one without, and `more`. */
 export function cups(more = {}) {
@@ -22,8 +20,6 @@ export function cups(more = {}) {
 }
 
 export const searched = (page) => button(page, "Search is up to date").waitFor();
-
-export const saved = (page) => page.getByText("Saved in this browser").waitFor();
 
 /** Drops a folder, boxes the cup in its first photo, and starts a search. */
 export async function startSearch(page, path, method = "Classic") {

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { CUP, folder, oriented, overlap, paint, png, SCENES, sample } from "../node/support.js";
-import { boxesByPhoto, button, cups, exported, saved, searched, startSearch } from "./labelling.js";
-import { assertAccessible, dragBox, drop, visit } from "./support.js";
+import { boxesByPhoto, cups, exported, searched, startSearch } from "./labelling.js";
+import { assertAccessible, button, dragBox, drop, noticed, saved, visit } from "./support.js";
 
 const tile = (page, file) => button(page, new RegExp(`^${file}: `));
 
@@ -109,10 +109,18 @@ test("a nested folder of 250 is taken whole; a cancelled search goes on from whe
     `d/${index % 2}/${index}.jpg`,
     sample("scene-1.jpg"),
   ]);
+  // Only 20 searches reach a worker, so there is still something to cancel on any machine.
+  await page.evaluate(() => {
+    const post = Worker.prototype.postMessage;
+    let searches = 0;
+    Worker.prototype.postMessage = function (request) {
+      if (request.task !== "find" || ++searches <= 20) post.call(this, request);
+    };
+  });
   await startSearch(page, cups(Object.fromEntries(more)));
-  await page.getByText(/^\d+ of 250/).waitFor();
+  await page.getByText(/^20 of 250/).waitFor();
   await button(page, "Cancel").click();
-  await button(page, /^Search \d+ more photos$/).waitFor();
+  await button(page, "Search 230 more photos").waitFor();
   assert.equal(Object.keys(await boxesByPhoto(page)).length, 250);
 });
 
@@ -156,7 +164,7 @@ test("labels that come with a folder serve as examples, and an exported archive 
   const archive = join(folder({ "voc.zip": await exported(page, "Pascal VOC") }), "voc.zip");
   await button(page, "Erase all").click();
   await drop(page, [cups(), archive]);
-  await page.getByText(/^Imported \d+ boxes on 4 photos/).waitFor();
+  await noticed(page, "boxes on 4 photos");
   const after = await boxesByPhoto(page);
   assert.deepEqual(after["b/1.jpg"][0].box, before["b/1.jpg"][0].box.map(Math.round));
 });
@@ -173,6 +181,7 @@ test("an unreadable file, or another under the same name, leaves the work as it 
   ]);
   await page.getByText("old.likeness: the archive is damaged").waitFor();
   await page.getByText(/^bad\.png: /).waitFor();
+  await button(page, "Find in 2 photos").first().waitFor();
   assert.deepEqual(await boxesByPhoto(page), {
     "image.jpg": [{ box: CUP, label: "object" }],
     "image (2).jpg": [],
@@ -183,12 +192,15 @@ test("a photo with an EXIF orientation is shown and labelled upright", async (t)
   const { page } = await visit(t);
   await drop(page, [join(folder({ "turned.jpg": oriented(sample("coffee.jpg"), 6) }), "turned.jpg")]);
   await dragBox(page, [300, 20, 390, 580]);
-  const shown = await page.locator("svg image").evaluate(async (image) => {
-    await image.decode();
-    const { width, height } = await createImageBitmap(image);
-    return [width, height];
+  // The thumbnail may still be standing in, so only the shape is certain.
+  const shape = await page.locator("svg image").evaluate(async (image) => {
+    for (;;) {
+      const bitmap = await createImageBitmap(image).catch(() => undefined);
+      if (bitmap) return bitmap.width / bitmap.height;
+      await new Promise(requestAnimationFrame);
+    }
   });
-  assert.deepEqual(shown, [400, 600]);
+  assert.equal(shape.toFixed(2), (400 / 600).toFixed(2));
   assert.match(String(await exported(page, "CSV")), /turned.jpg,400,600,object,,300,20,390,580/);
 });
 

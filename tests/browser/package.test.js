@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { CUP, folder, inRepository, overlap, SCENES, sample } from "../node/support.js";
-import { launch, require, serve } from "./support.js";
+import { launch, PATIENCE, require, serve } from "./support.js";
 
 const main = `
 import { compare, LikenessError, locate, predict, train } from "likeness";
@@ -64,9 +64,13 @@ function check(json) {
 async function checkPage(url) {
   const tab = await browser.newPage();
   const failure = new Promise((_, reject) => tab.on("pageerror", reject));
-  await tab.goto(url);
-  await Promise.race([tab.waitForFunction(() => document.title, null, { timeout: 120_000 }), failure]);
-  check(await tab.title());
+  tab.setDefaultTimeout(PATIENCE);
+  const result = async () => {
+    await tab.goto(url);
+    await tab.waitForFunction(() => document.title);
+    return tab.title();
+  };
+  check(await Promise.race([result(), failure]));
 }
 
 test("in Node", () => check(run(process.execPath, "node.js")));

@@ -6,9 +6,11 @@ test("the first screen is accessible in light and dark, and the choice is kept",
   const { page } = await visit(t);
   const ground = () => page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);
   const light = await ground();
+  await page.getByRole("heading", { level: 1 }).waitFor();
   await assertAccessible(page);
   await page.getByRole("button", { name: "Switch between light and dark" }).click();
   await page.reload();
+  await page.getByRole("heading", { level: 1 }).waitFor();
   assert.notEqual(await ground(), light);
   await assertAccessible(page);
 });

@@ -11,6 +11,9 @@ import { inRepository } from "../node/support.js";
 /** Loads one of the site's development dependencies. */
 export const require = createRequire(inRepository("www/"));
 
+/** Milliseconds to wait for anything, since a slow machine is no failure. */
+export const PATIENCE = Number(process.env.LIKENESS_TEST_PATIENCE ?? 120) * 1000;
+
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
 
 /** Serves `site.root` as the poorest host would: under a sub-path, with no headers, and wasm as plain bytes. */
@@ -48,6 +51,22 @@ export const chromiumPath = () => findBrowser("CHROMIUM", ["chromium", "chromium
 
 export const launch = () => require("playwright-core").chromium.launch({ executablePath: chromiumPath() });
 
+/** Runs in the page. A notice goes after a few seconds, so a test that looked for it could come too late. */
+export function recordNotices() {
+  globalThis.notices = new Set();
+  new MutationObserver(() => {
+    for (const notice of document.querySelectorAll(".notice")) notices.add(notice.textContent);
+  }).observe(document, { childList: true, subtree: true });
+}
+
+/** Waits until a notice with this text has been shown. */
+export const noticed = (page, text) =>
+  page.waitForFunction((wanted) => [...notices].some((shown) => shown.includes(wanted)), text);
+
+export const button = (scope, name) => scope.getByRole("button", { name, exact: typeof name === "string" });
+
+export const saved = (page) => page.getByText("Saved in this browser").waitFor();
+
 /** Opens the site at `hash` in a fresh profile for one test, which then fails on any uncaught error. */
 export async function visit(t, hash = "", { root, ...options } = {}) {
   const [site, browser] = await Promise.all([serve(root), launch()]);
@@ -58,8 +77,8 @@ export async function visit(t, hash = "", { root, ...options } = {}) {
     assert.deepEqual(errors, []);
   });
   const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
-  // Seconds to wait for anything, since a slow machine is no failure.
-  context.setDefaultTimeout(Number(process.env.LIKENESS_TEST_PATIENCE ?? 120) * 1000);
+  context.setDefaultTimeout(PATIENCE);
+  await context.addInitScript(recordNotices);
   context.on("weberror", (event) => errors.push(event.error().message));
   const page = await context.newPage();
   await page.goto(site.url + hash);
@@ -68,7 +87,7 @@ export async function visit(t, hash = "", { root, ...options } = {}) {
 
 /** Drops real files or folders on the page, as from a file manager. */
 export async function drop(page, paths, at = { x: 400, y: 300 }) {
-  await page.locator("main > *").first().waitFor();
+  await page.locator("main").waitFor({ state: "attached" });
   const session = await page.context().newCDPSession(page);
   const data = { items: [], files: paths, dragOperationsMask: 1 };
   for (const type of ["dragEnter", "dragOver", "drop"]) {
@@ -98,6 +117,12 @@ export async function downloadFrom(button) {
 
 /** Fails on any serious or critical finding of axe-core. */
 export async function assertAccessible(page) {
+  // Contrast would otherwise be measured halfway between two colours.
+  await page.evaluate(() => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("* { transition: none !important }");
+    document.adoptedStyleSheets = [sheet];
+  });
   await page.evaluate(require("axe-core").source);
   const { violations } = await page.evaluate(() => axe.run());
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
