@@ -11,7 +11,7 @@ import { PickButton } from "../../ui/PickButton.tsx";
 import { useTask } from "../../ui/useTask.ts";
 import { count } from "../../ui/words.ts";
 import { receive } from "./intake.ts";
-import { LabelMenu, percent, Thumbnail, Tiles, Unreadable } from "./parts.tsx";
+import { ClassMenu, percent, Thumbnail, Tiles, Unreadable } from "./parts.tsx";
 import {
   change,
   classes,
@@ -172,19 +172,13 @@ function Answer({ entry, label, score, unsure, labels, first }: Row & { labels: 
       {first ? (
         <strong>{label}</strong>
       ) : (
-        <div class="answer">
-          <LabelMenu
-            title={`Class of ${entry.path}`}
-            labels={labels}
-            value={label}
-            onChange={(to) => relabel([entry], to)}
-          />
+        <ClassMenu entry={entry} labels={labels} value={label}>
           <IconButton
             icon={isSet ? "undo" : "check"}
             label={`${isSet ? "Take back" : "Confirm"} the class of ${entry.path}`}
             onClick={() => relabel([entry], isSet ? undefined : label)}
           />
-        </div>
+        </ClassMenu>
       )}
     </li>
   );

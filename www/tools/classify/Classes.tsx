@@ -8,7 +8,7 @@ import { MethodChoice } from "../../ui/model.tsx";
 import { PickButton } from "../../ui/PickButton.tsx";
 import { count } from "../../ui/words.ts";
 import { receive } from "./intake.ts";
-import { LabelMenu, Thumbnail, Tiles, Unreadable } from "./parts.tsx";
+import { ClassMenu, Thumbnail, Tiles, Unreadable } from "./parts.tsx";
 import {
   change,
   classes,
@@ -75,19 +75,13 @@ function Members({ label, members, onClose }: { label: string; members: Entry[];
         {(entry) => (
           <li key={entry.id}>
             <Thumbnail entry={entry} />
-            <div class="answer">
-              <LabelMenu
-                title={`Class of ${entry.path}`}
-                labels={labels}
-                value={label}
-                onChange={(to) => relabel([entry], to)}
-              />
+            <ClassMenu entry={entry} labels={labels} value={label}>
               <IconButton
                 icon="close"
                 label={`Remove ${entry.path}`}
                 onClick={() => relabel([entry], undefined)}
               />
-            </div>
+            </ClassMenu>
           </li>
         )}
       </Tiles>

@@ -6,7 +6,7 @@ import { useState } from "preact/hooks";
 import { useBlobUrl } from "../../ui/photo.ts";
 import { useTask } from "../../ui/useTask.ts";
 import { count } from "../../ui/words.ts";
-import { type Entry, files } from "./state.ts";
+import { type Entry, files, relabel } from "./state.ts";
 import { noteProblem, problems } from "./training.ts";
 
 const AT_A_TIME = 24;
@@ -75,6 +75,24 @@ export function LabelMenu({ title, labels, value, onChange }: LabelMenuProps) {
         </option>
       ))}
     </select>
+  );
+}
+
+interface ClassMenuProps {
+  entry: Entry;
+  labels: string[];
+  value: string;
+  /** A button to go beside the menu. */
+  children: ComponentChildren;
+}
+
+/** Gives an entry another class. */
+export function ClassMenu({ entry, children, ...menu }: ClassMenuProps) {
+  return (
+    <div class="answer">
+      <LabelMenu {...menu} title={`Class of ${entry.path}`} onChange={(label) => relabel([entry], label)} />
+      {children}
+    </div>
   );
 }
 
