@@ -8,7 +8,7 @@ import { type Editing, useGestures } from "./useGestures.ts";
 import { useTask } from "./useTask.ts";
 import { useViewport, type Viewport } from "./useViewport.ts";
 
-export interface ShownBox {
+interface ShownBox {
   box: Box;
   caption?: string;
   colour?: string;

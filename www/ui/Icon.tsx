@@ -20,7 +20,7 @@ const PATHS = {
   undo: "M9 5l-5 5 5 5m-5-5h11a4.5 4.5 0 010 9h-3",
 };
 
-export type IconName = keyof typeof PATHS;
+type IconName = keyof typeof PATHS;
 
 export function Icon({ name }: { name: IconName }) {
   return (
@@ -35,17 +35,15 @@ interface IconButtonProps {
   label: string;
   onClick(): void;
   disabled?: boolean;
-  pressed?: boolean;
 }
 
-export function IconButton({ icon, label, onClick, disabled, pressed }: IconButtonProps) {
+export function IconButton({ icon, label, onClick, disabled }: IconButtonProps) {
   return (
     <button
       type="button"
       class="quiet square"
       aria-label={label}
       title={label}
-      aria-pressed={pressed}
       disabled={disabled}
       onClick={onClick}
     >

@@ -8,11 +8,10 @@ interface Props {
   multiple?: boolean;
   folder?: boolean;
   primary?: boolean;
-  /** As for a file input. By default, any file: browsers do not know every image's type. */
-  accept?: string;
 }
 
-export function PickButton({ onFiles, children, multiple, folder, primary, accept }: Props) {
+/** It offers any file, since browsers do not know every image's type. */
+export function PickButton({ onFiles, children, multiple, folder, primary }: Props) {
   const input = useRef<HTMLInputElement>(null);
   function picked({ currentTarget }: { currentTarget: HTMLInputElement }) {
     const files = tidy([...(currentTarget.files ?? [])]);
@@ -30,7 +29,6 @@ export function PickButton({ onFiles, children, multiple, folder, primary, accep
         type="file"
         hidden
         multiple={multiple}
-        accept={accept}
         onChange={picked}
         {...{ webkitdirectory: folder }}
       />

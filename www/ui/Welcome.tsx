@@ -4,7 +4,7 @@ interface Props {
   title: string;
   lead: string;
   /** What to drop, such as "Drop two images". */
-  prompt?: string;
+  prompt: string;
   /** `PickButton`s. */
   actions: ComponentChildren;
   /** `SampleButton`s. */
@@ -12,7 +12,7 @@ interface Props {
 }
 
 /** What a tool shows before it has any files. */
-export function Welcome({ title, lead, prompt = "Drop or paste images here", actions, children }: Props) {
+export function Welcome({ title, lead, prompt, actions, children }: Props) {
   return (
     <section class="welcome">
       <h1>{title}</h1>

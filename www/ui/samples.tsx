@@ -7,7 +7,7 @@ export async function sample(name: string): Promise<File> {
 
 interface Props {
   title: string;
-  note?: string;
+  note: string;
   /** One to three samples, shown side by side. */
   images: string[];
   onClick(): void;
@@ -22,7 +22,7 @@ export function SampleButton({ title, note, images, onClick }: Props) {
         ))}
       </span>
       <strong>{title}</strong>
-      {note && <span class="muted">{note}</span>}
+      <span class="muted">{note}</span>
     </button>
   );
 }

@@ -9,7 +9,7 @@ import { queue } from "./queue.ts";
 type Table = ReadonlyMap<string, unknown>;
 
 /** Work as it is stored: one record, and tables whose rows are written only when they are new objects. */
-export interface Contents {
+interface Contents {
   head: object;
   tables: Record<string, Table>;
 }

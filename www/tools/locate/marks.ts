@@ -22,8 +22,6 @@ export const colourOf = (label: number) => COLOURS[label % COLOURS.length];
 
 export const isDecided = (mark: AnyMark): mark is Decision => "rejected" in mark;
 
-export const isRejected = (mark: AnyMark) => isDecided(mark) && mark.rejected;
-
 export const kindOf = (mark: AnyMark) =>
   isDecided(mark) ? (mark.rejected ? "rejected" : "accepted") : "suggested";
 

@@ -3,7 +3,7 @@
 import type { Box, Point, Step } from "likeness";
 import { rectOf } from "../../ui/boxes.ts";
 
-export interface Panel {
+interface Panel {
   bitmap: ImageBitmap;
   /** The part of the full-size image that the bitmap shows. */
   region: Box;
