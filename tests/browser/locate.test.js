@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { CUP, folder, oriented, overlap, paint, png, SCENES, sample } from "../node/support.js";
+import { countRows } from "./database.js";
 import { boxesByPhoto, cups, exported, searched, startSearch } from "./labelling.js";
 import { assertAccessible, button, dragBox, drop, noticed, saved, visit } from "./support.js";
 
@@ -221,4 +222,26 @@ test("a pasted photo is zoomed and panned, and its boxes stay in its own pixels"
   assert.ok(Math.abs(width - whole / 1.5) < 0.01 && left > 300 - width / 2);
   await dragBox(page, [250, 150, 330, 240]);
   assert.deepEqual((await boxesByPhoto(page))["image.png"][0].box, [250, 150, 330, 240]);
+});
+
+test("a photo is removed only after asking, and takes its part of the history with it", async (t) => {
+  const { page } = await visit(t);
+  await drop(page, [cups()]);
+  await dragBox(page, CUP);
+  await page.keyboard.press("n");
+  await page.getByRole("application", { name: /^1\.jpg/ }).press("b");
+  const questions = [];
+  page.on("dialog", (dialog) => (questions.push(dialog.message()) > 1 ? dialog.accept() : dialog.dismiss()));
+  await button(page, "Remove this photo").click();
+  await button(page, "Remove this photo").click();
+  await page.getByText("2 of 3").waitFor();
+  assert.deepEqual(
+    questions.map((question) => question.split(" from")[0]),
+    Array(2).fill("Remove cups/b/1.jpg and its 1 box"),
+  );
+  await button(page, "Undo").click();
+  await saved(page);
+  await page.reload();
+  assert.deepEqual(await boxesByPhoto(page), { "a.jpg": [], "b/2.jpg": [], "c.jpg": [] });
+  assert.equal(await countRows(page, "locate", "photos"), 3);
 });

@@ -6,13 +6,14 @@ import type { Photo } from "../../ui/photo.ts";
 import { useKeys } from "../../ui/useKeys.ts";
 import { useTask } from "../../ui/useTask.ts";
 import { count } from "../../ui/words.ts";
+import { activity } from "./activity.ts";
 import { BoxBar } from "./BoxBar.tsx";
 import { Explain } from "./Explain.tsx";
-import { decide, discard, draw, edit, finish, pen } from "./edits.ts";
+import { decide, discard, draw, edit, finish, pen, removePhoto } from "./edits.ts";
 import { History } from "./History.tsx";
-import { type AnyMark, colourOf, type Item, isDecided, kindOf, suggestions } from "./marks.ts";
+import { type AnyMark, accepted, colourOf, type Item, isDecided, kindOf, suggestions } from "./marks.ts";
 import { knownThumbnail, look, measure } from "./measure.ts";
-import { boxesOf, close, step } from "./view.ts";
+import { boxesOf, close, dropOpened, step } from "./view.ts";
 import { hasExample, labels, photos, threshold } from "./work.ts";
 
 /** The thumbnail stands in until the large picture is ready. */
@@ -28,6 +29,14 @@ function usePhoto(item: Item): Photo | undefined {
 
 const captionOf = (mark: AnyMark) =>
   isDecided(mark) ? labels.value[mark.class] : `${labels.value[mark.class]} ${mark.score?.toFixed(2)}`;
+
+function removeIfSure(item: Item) {
+  const boxes = accepted(item).length;
+  const what = boxes > 0 ? `${item.file} and its ${count(boxes, "box", "boxes")}` : item.file;
+  if (!confirm(`Remove ${what} from this job? This cannot be undone. Your own file is not touched.`)) return;
+  dropOpened();
+  removePhoto(item.file);
+}
 
 /** One photo, large, with its boxes to draw and rule on. */
 export function Review({ item, place }: { item: Item; place: string }) {
@@ -87,6 +96,12 @@ export function Review({ item, place }: { item: Item; place: string }) {
           <IconButton icon="forward" label="Next photo (N)" onClick={() => step(1)} />
         </div>
         <History />
+        <IconButton
+          icon="trash"
+          label="Remove this photo"
+          disabled={!!activity.value}
+          onClick={() => removeIfSure(item)}
+        />
         <button
           type="button"
           class="quiet"

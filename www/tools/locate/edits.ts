@@ -4,7 +4,18 @@ import { batch, signal } from "@preact/signals";
 import type { Box, Decision } from "likeness";
 import { report } from "../../ui/notices.tsx";
 import { type AnyMark, type Item, isDecided, suggestions } from "./marks.ts";
-import { type Changes, configure, generation, itemList, items, labels, patch, threshold } from "./work.ts";
+import {
+  type Changes,
+  configure,
+  generation,
+  itemList,
+  items,
+  labels,
+  omit,
+  patch,
+  photos,
+  threshold,
+} from "./work.ts";
 
 const MOST_STEPS = 500;
 
@@ -116,5 +127,17 @@ export function removeLabel(index: number): void {
     );
     configure({ labels: labels.value.toSpliced(index, 1) });
     forget();
+  });
+}
+
+/** Takes a photo out of the job, and out of the history. */
+export function removePhoto(file: string): void {
+  const without = (steps: Changes[]) =>
+    steps.map((changes) => changes.filter(([other]) => other !== file)).filter(({ length }) => length > 0);
+  batch(() => {
+    items.value = omit(items.value, file);
+    photos.value = omit(photos.value, file);
+    past.value = without(past.value);
+    future.value = without(future.value);
   });
 }

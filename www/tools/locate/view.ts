@@ -84,3 +84,10 @@ export function step(by: number): void {
   if (files[index + by] === undefined) close();
   else opened.value = { files, index: index + by };
 }
+
+/** Takes the open photo off the list that is being stepped through, and shows the next. */
+export function dropOpened(): void {
+  const { files = [], index = 0 } = opened.value ?? {};
+  opened.value = { files: files.toSpliced(index, 1), index };
+  step(0);
+}

@@ -91,8 +91,11 @@ export function patch(changes: Changes): void {
   items.value = next;
 }
 
+export const omit = <Value>(byPath: ReadonlyMap<string, Value>, file: string) =>
+  new Map([...byPath].filter(([path]) => path !== file));
+
 /** Notes why a photo cannot be used. One that has gone out of reach can be dropped again, and is not at fault. */
 export function setAside(file: string, { code, message }: { code: string; message: string }): void {
-  if (code === "io") photos.value = new Map([...photos.value].filter(([path]) => path !== file));
+  if (code === "io") photos.value = omit(photos.value, file);
   else patch([[file, { problem: message }]]);
 }
