@@ -6,24 +6,28 @@ import { fileAt, pathOf, tidy } from "./files.ts";
 const MOST_BYTES = 8e9;
 const MOST_FILES = 200_000;
 
-async function library() {
-  const zip = await import("@zip.js/zip.js/lib/zip-core-custom.js");
-  zip.configure({ useWebWorkers: false, useCompressionStream: true });
-  return zip;
-}
+const library = () => import("./zip-library.ts");
+
+/** The library would go through a whole directory of entries in one task. */
+const pausing = {
+  async onprogress(entries: number) {
+    if (entries % 1000 === 0) await new Promise((resolve) => setTimeout(resolve));
+  },
+};
 
 /** Stores the files uncompressed, since most are photos. */
 export async function zip(files: NamedFile[]): Promise<Blob> {
   const { BlobReader, BlobWriter, ZipWriter } = await library();
   const writer = new ZipWriter(new BlobWriter(), { level: 0 });
   for (const { path, data } of files) await writer.add(path, new BlobReader(data));
-  return writer.close();
+  return writer.close(undefined, pausing);
 }
 
-export async function unzip(archive: Blob): Promise<NamedFile[]> {
+/** An archive's files, each with its path there after `prefix`. */
+export async function unzip(archive: Blob, prefix = ""): Promise<File[]> {
   const { BlobReader, BlobWriter, ZipReader } = await library();
   const entries = await new ZipReader(new BlobReader(archive), { checkSignature: true })
-    .getEntries()
+    .getEntries(pausing)
     .catch(() => {
       throw new Error("the archive is damaged or cut short");
     });
@@ -35,7 +39,7 @@ export async function unzip(archive: Blob): Promise<NamedFile[]> {
   }
   const files = [];
   for (const entry of entries) {
-    if (!entry.directory) files.push({ path: entry.filename, data: await entry.getData(new BlobWriter()) });
+    if (!entry.directory) files.push(fileAt(prefix + entry.filename, await entry.getData(new BlobWriter())));
   }
   return files;
 }
@@ -45,5 +49,5 @@ export const isArchive = (file: File) => /\.zip$/i.test(file.name);
 /** An archive's files, as if it were a folder of the same name. */
 export async function filesIn(archive: File): Promise<File[]> {
   const folder = pathOf(archive).slice(0, -".zip".length);
-  return tidy((await unzip(archive)).map(({ path, data }) => fileAt(`${folder}/${path}`, data)));
+  return tidy(await unzip(archive, `${folder}/`));
 }

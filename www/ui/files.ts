@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { report } from "./notices.tsx";
-import { queue } from "./queue.ts";
+import { groupsOf, queue } from "./pace.ts";
 
 /** `target` is the element that the files were dropped on, or that had the focus for a paste. */
 export type FilesHandler = (files: File[], target?: Element) => void;
@@ -35,37 +35,50 @@ export const tidy = (files: File[]) =>
     .filter((file) => !/(^|\/)(\.|__MACOSX\/)/.test(pathOf(file)))
     .sort((a, b) => byPath(pathOf(a), pathOf(b)));
 
-async function filesUnder(entry: FileSystemEntry): Promise<File[]> {
-  try {
-    if (entry.isFile) {
-      const file = await new Promise<File>((resolve, reject) =>
-        (entry as FileSystemFileEntry).file(resolve, reject),
-      );
-      droppedPaths.set(file, entry.fullPath.slice(1));
-      return [file];
-    }
-    const reader = (entry as FileSystemDirectoryEntry).createReader();
-    const found: File[][] = [];
-    // A reader gives a folder's entries a hundred at a time.
-    for (;;) {
-      const entries = await new Promise<FileSystemEntry[]>((resolve, reject) =>
-        reader.readEntries(resolve, reject),
-      );
-      if (entries.length === 0) return found.flat();
-      found.push(...(await Promise.all(entries.filter(({ name }) => !name.startsWith(".")).map(filesUnder))));
-    }
-  } catch (error) {
-    report(error, entry.name);
-    return [];
+/** Chromium stops the page while it makes each `File`, so only this many are asked for at once. */
+const FILES_AT_ONCE = 25;
+
+async function entriesOf(folder: FileSystemDirectoryEntry): Promise<FileSystemEntry[]> {
+  const reader = folder.createReader();
+  const found: FileSystemEntry[] = [];
+  // A reader gives a folder's entries a hundred at a time.
+  for (;;) {
+    const entries = await new Promise<FileSystemEntry[]>((...settle) => reader.readEntries(...settle));
+    if (entries.length === 0) return found;
+    found.push(...entries.filter(({ name }) => !name.startsWith(".")));
   }
 }
 
+async function fileOf(entry: FileSystemFileEntry): Promise<File> {
+  const file = await new Promise<File>((...settle) => entry.file(...settle));
+  droppedPaths.set(file, entry.fullPath.slice(1));
+  return file;
+}
+
+/** The files among these entries and under them. Whatever cannot be read is reported and left out. */
+async function filesUnder(entries: FileSystemEntry[]): Promise<File[]> {
+  const [files, inner]: [File[], FileSystemEntry[][]] = [[], []];
+  async function visit(entry: FileSystemEntry) {
+    try {
+      if (entry.isFile) files.push(await fileOf(entry as FileSystemFileEntry));
+      else inner.push(await entriesOf(entry as FileSystemDirectoryEntry));
+    } catch (error) {
+      report(error, entry.name);
+    }
+  }
+  for (const group of groupsOf(entries, FILES_AT_ONCE)) await Promise.all(group.map(visit));
+  return inner.length > 0 ? files.concat(await filesUnder(inner.flat())) : files;
+}
+
+/** A transfer is emptied once its event is over, so all is taken from it at once. */
 async function filesOf(transfer: DataTransfer): Promise<File[]> {
-  const reading = [...transfer.items].map((item) => {
-    const entry = item.webkitGetAsEntry();
-    return entry?.isDirectory ? filesUnder(entry) : (item.getAsFile() ?? []);
-  });
-  return tidy((await Promise.all(reading)).flat());
+  const [loose, folders]: [File[], FileSystemEntry[]] = [[], []];
+  for (const item of transfer.items) {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    if (entry?.isDirectory) folders.push(entry);
+    else if (file) loose.push(file);
+  }
+  return tidy([...loose, ...(await filesUnder(folders))]);
 }
 
 /** A folder takes a while to list, and a later drop must not overtake it. */

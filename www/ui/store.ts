@@ -4,7 +4,7 @@
 import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
 import { type IDBPDatabase, openDB } from "idb";
 import { report } from "./notices.tsx";
-import { queue } from "./queue.ts";
+import { groupsOf, queue } from "./pace.ts";
 
 type Table = ReadonlyMap<string, unknown>;
 
@@ -31,6 +31,8 @@ interface Layout<Kept extends Contents> {
 const VERSION = 1;
 /** Files are copied this many at a time, so that a decision never waits long behind them. */
 const FILES_AT_ONCE = 50;
+/** Rows are packed and unpacked on the page's thread, which is let go after this many. */
+const ROWS_AT_ONCE = 200;
 
 const changed = (now: Table = new Map(), before?: Table) =>
   [...now].filter(([key, row]) => before?.get(key) !== row);
@@ -153,7 +155,9 @@ export class Store<Kept extends Contents> {
     const tables: Contents["tables"] = {};
     for (const name of this.#tableNames) {
       const table = transaction.objectStore(name);
-      const [keys, rows] = await Promise.all([table.getAllKeys(), table.getAll()]);
+      const [keys, rows] = [await table.getAllKeys(), [] as unknown[]];
+      for (const group of groupsOf(keys, ROWS_AT_ONCE))
+        rows.push(...(await table.getAll(IDBKeyRange.bound(group[0], group.at(-1)))));
       tables[name] = new Map(keys.map((key, index) => [String(key), rows[index]]));
     }
     if (wanted()) this.#adopt({ head, tables } as Kept, token);
@@ -194,20 +198,19 @@ export class Store<Kept extends Contents> {
     const { files } = this.#layout;
     const kept = [...(before[files] ?? [])].filter(([key, file]) => tables[files]?.get(key) === file);
     const next = { token: Math.random(), tables: { ...tables, [files]: new Map([...kept, ...copies]) } };
-    // A request's failure also ends the transaction, and is heard there.
-    const ignore = () => {};
     try {
       for (const [name, rows] of Object.entries(next.tables)) {
         const table = transaction.objectStore(name);
-        for (const key of before[name]?.keys() ?? []) if (!rows.has(key)) table.delete(key).catch(ignore);
-        for (const [key, row] of changed(rows, before[name])) table.put(row, key).catch(ignore);
+        const gone = [...(before[name]?.keys() ?? [])].filter((key) => !rows.has(key));
+        for (const keys of groupsOf(gone, ROWS_AT_ONCE))
+          await Promise.all(keys.map((key) => table.delete(key)));
+        for (const group of groupsOf(changed(rows, before[name]), ROWS_AT_ONCE))
+          await Promise.all(group.map(async ([key, row]) => table.put(row, key)));
       }
-      transaction
-        .objectStore("head")
-        .put({ ...head, token: next.token }, 0)
-        .catch(ignore);
+      await transaction.objectStore("head").put({ ...head, token: next.token }, 0);
     } catch (error) {
-      transaction.abort();
+      // A request that is refused outright does not end its transaction.
+      if (!transaction.error) transaction.abort();
       throw error;
     }
     await transaction.done;

@@ -8,6 +8,7 @@ import { download } from "../../ui/files.ts";
 import { Icon, IconButton } from "../../ui/Icon.tsx";
 import { ensureModel } from "../../ui/model.tsx";
 import { PickButton } from "../../ui/PickButton.tsx";
+import { seldom } from "../../ui/pace.ts";
 import { useTask } from "../../ui/useTask.ts";
 import { count } from "../../ui/words.ts";
 import { receive } from "./intake.ts";
@@ -56,7 +57,7 @@ export function Answers({ model, info }: Props) {
   const [images, ofPairs] = [newEntries.value, info.kind === "pairs"];
   const [done, setDone] = useState(0);
   const answers = useTask(
-    (signal) => (images.length > 0 ? judge({ model, info }, images, signal, setDone) : undefined),
+    (signal) => (images.length > 0 ? judge({ model, info }, images, signal, seldom(setDone)) : undefined),
     [model, images.map(({ id }) => id).join()],
   );
   const rows = images.flatMap((entry): Row[] => {

@@ -4,6 +4,7 @@ import { signal } from "@preact/signals";
 import { evaluate, inspectModel, type LikenessError, type Progress, train } from "likeness";
 import { ensureModel } from "../../ui/model.tsx";
 import { report } from "../../ui/notices.tsx";
+import { seldom } from "../../ui/pace.ts";
 import { change, classes, lessonOf, trained, work } from "./state.ts";
 
 interface Activity {
@@ -34,9 +35,10 @@ export async function trainModel(): Promise<void> {
   }
   const { lesson, ...images } = lessonOf(classes.value);
   const request = { ...images, ...work.value.settings, signal: running.signal };
+  const advance = seldom(show);
   function onProgress({ done, total, index, skipped }: Progress<never>) {
     if (skipped) noteProblem(lesson[index]?.id, skipped.message);
-    if (done < total) show(`Measuring image ${done + 1} of ${total}`, done / total);
+    if (done < total) advance(`Measuring image ${done + 1} of ${total}`, done / total);
     else show("Learning");
   }
   try {

@@ -3,6 +3,7 @@
 import { distanceMatrix, distancesCsv, preview, type Ranking as Result, rank, type Standing } from "likeness";
 import { useState } from "preact/hooks";
 import { download, pathOf } from "../../ui/files.ts";
+import { seldom } from "../../ui/pace.ts";
 import { useBlobUrl } from "../../ui/photo.ts";
 import { useTask } from "../../ui/useTask.ts";
 import { count } from "../../ui/words.ts";
@@ -15,6 +16,7 @@ export function Ranking({ reference, files }: { reference: File; files: File[] }
   const { bins } = scene.value;
   const [done, setDone] = useState(0);
   const [reasons] = useState(() => new Map<File, string>());
+  const advance = seldom(setDone);
   const ranking = useTask(
     (signal) =>
       rank({
@@ -24,7 +26,7 @@ export function Ranking({ reference, files }: { reference: File; files: File[] }
         signal,
         onProgress({ done, index, skipped }) {
           if (skipped) reasons.set(files[index] as File, skipped.message);
-          setDone(done);
+          advance(done);
         },
       }),
     [reference, files, bins],

@@ -12,8 +12,8 @@ import {
 } from "likeness";
 import { isImage } from "../../ui/files.ts";
 import { notify, report } from "../../ui/notices.tsx";
+import { queue } from "../../ui/pace.ts";
 import { openPhoto, type Photo } from "../../ui/photo.ts";
-import { queue } from "../../ui/queue.ts";
 import type { Stroke } from "./Brush.tsx";
 
 export type Letter = "a" | "b";

@@ -25,10 +25,12 @@ export const isDecided = (mark: AnyMark): mark is Decision => "rejected" in mark
 export const kindOf = (mark: AnyMark) =>
   isDecided(mark) ? (mark.rejected ? "rejected" : "accepted") : "suggested";
 
-const area = ([x0, y0, x1, y1]: Box) => Math.max(0, x1 - x0) * Math.max(0, y1 - y0);
+// These run for every pair of boxes in a photo, so they make no arrays.
+const area = (box: Box) => (box[2] - box[0]) * (box[3] - box[1]);
 
 const shared = (a: Box, b: Box) =>
-  area([Math.max(a[0], b[0]), Math.max(a[1], b[1]), Math.min(a[2], b[2]), Math.min(a[3], b[3])]);
+  Math.max(0, Math.min(a[2], b[2]) - Math.max(a[0], b[0])) *
+  Math.max(0, Math.min(a[3], b[3]) - Math.max(a[1], b[1]));
 
 export const overlap = (a: Box, b: Box) => shared(a, b) / (area(a) + area(b) - shared(a, b));
 
@@ -37,7 +39,8 @@ const swallows = (found: Box, object: Box) =>
   shared(found, object) > Math.max(0.8 * area(object), 0.2 * area(found));
 
 function settles({ box, origin, rejected, class: label }: Decision, found: Mark): boolean {
-  const isSame = [box, origin].some((place) => place && overlap(place, found.box) >= SAME_OBJECT);
+  const isSame =
+    overlap(box, found.box) >= SAME_OBJECT || (!!origin && overlap(origin, found.box) >= SAME_OBJECT);
   return label === found.class ? isSame || (!rejected && swallows(found.box, box)) : isSame && !rejected;
 }
 

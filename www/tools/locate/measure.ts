@@ -1,6 +1,7 @@
 // Opening photos: for their sizes, which labels need, and for thumbnails.
 
 import { type LikenessError, type Preview, preview } from "likeness";
+import { groupsOf } from "../../ui/pace.ts";
 import type { Advance } from "./activity.ts";
 import type { Item } from "./marks.ts";
 import { type Changes, patch, photos, setAside } from "./work.ts";
@@ -26,13 +27,15 @@ export async function look(
 /** Opens the photos that have never been opened. */
 export async function measure(chosen: Item[], signal?: AbortSignal, advance?: Advance): Promise<void> {
   const unknown = chosen.filter(({ size, problem }) => !size && !problem);
-  for (let start = 0; start < unknown.length; start += AT_ONCE) {
-    const sizes = unknown.slice(start, start + AT_ONCE).map(async ({ file }): Promise<Changes> => {
+  let done = 0;
+  for (const group of groupsOf(unknown, AT_ONCE)) {
+    const sizes = group.map(async ({ file }): Promise<Changes> => {
       const seen = await look(file, { longest: 1, signal });
       return seen ? [[file, { size: [seen.width, seen.height] }]] : [];
     });
     patch((await Promise.all(sizes)).flat());
-    advance?.(Math.min(start + AT_ONCE, unknown.length), unknown.length);
+    done += group.length;
+    advance?.(done, unknown.length);
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { readProject, writeProject } from "likeness";
 import { unzip, zip } from "../../ui/archive.ts";
-import { download, fileAt } from "../../ui/files.ts";
+import { download, pathOf } from "../../ui/files.ts";
 import { notify } from "../../ui/notices.tsx";
 import { fitsWhole, itemList, items, keptPhotos, lessons, replaceWork, settings } from "./work.ts";
 
@@ -42,7 +42,7 @@ export async function saveProject(): Promise<void> {
 }
 
 export async function openProject(archive: File): Promise<void> {
-  const members = new Map((await unzip(archive)).map(({ path, data }) => [path, data]));
+  const members = new Map((await unzip(archive)).map((file) => [pathOf(file), file]));
   const json = members.get(PROJECT_FILE);
   if (!json) throw new Error(`not a Likeness project: it has no ${PROJECT_FILE}`);
   const { method, threshold, labels, images } = await readProject(json);
@@ -50,8 +50,8 @@ export async function openProject(archive: File): Promise<void> {
   if (hasWork && !confirm(`Replace the work in this page with ${archive.name}?`)) return;
   const photos = new Map<string, File>();
   for (const { file } of images) {
-    const data = members.get(photoPath(file));
-    if (data) photos.set(file, fileAt(file, data));
+    const photo = members.get(photoPath(file));
+    if (photo) photos.set(file, photo);
   }
   const search = images.some(({ found }) => found) ? { pass: 0, method, question: "" } : undefined;
   replaceWork({
