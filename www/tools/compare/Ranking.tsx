@@ -2,7 +2,7 @@
 
 import { distanceMatrix, distancesCsv, preview, type Ranking as Result, rank, type Standing } from "likeness";
 import { useState } from "preact/hooks";
-import { download, pathOf } from "../../ui/files.ts";
+import { download, pathOf, textBlob } from "../../ui/files.ts";
 import { seldom } from "../../ui/pace.ts";
 import { useBlobUrl } from "../../ui/photo.ts";
 import { useTask } from "../../ui/useTask.ts";
@@ -64,7 +64,8 @@ function Ranked({ ranking, files, bins }: { ranking: Result; files: File[]; bins
   const saveRanking = async () => download("ranking.csv", await distancesCsv({ ...ranking, images }));
   async function saveMatrix() {
     const matrix = await distanceMatrix({ images: images.map(({ index }) => files[index] as File), bins });
-    download("distances.csv", await distancesCsv({ ...matrix, files: images.map(({ file }) => file) }));
+    const table = await distancesCsv({ ...matrix, files: images.map(({ file }) => file) });
+    download("distances.csv", await textBlob(table));
   }
   return (
     <>

@@ -81,25 +81,33 @@ const touchesObject = (item: Item, { box, class: label }: Decision) =>
 const surprise = ({ score, rejected, origin }: Decision) =>
   score === undefined ? 2 : rejected ? score : origin ? 1 : 1 - score;
 
-/** The decisions that the next search learns from. */
+interface Contender extends Lesson {
+  /** Its place among its photo's decisions, and its photo's among all. */
+  turn: number;
+  place: number;
+}
+
+/** Among equals, each photo gives one box before any gives two. */
+const byWorth = (a: Contender, b: Contender) =>
+  +a.decision.rejected - +b.decision.rejected ||
+  surprise(b.decision) - surprise(a.decision) ||
+  a.turn - b.turn ||
+  a.place - b.place;
+
+/** The decisions that the next search learns from. This runs at every change, so it sorts only the best few. */
 export function chooseLessons(items: Item[], usable: (decision: Decision) => boolean): Lesson[] {
-  const all = items.flatMap((item) =>
+  const groups = new Map<number, Contender[]>();
+  for (const [place, item] of items.entries()) {
     item.decided
       .filter((decision) => usable(decision) && !(decision.rejected && touchesObject(item, decision)))
-      .map((decision, turn) => ({ file: item.file, decision, turn })),
-  );
-  // Among equals, each photo gives one box before any gives two.
-  all.sort(
-    (a, b) =>
-      +a.decision.rejected - +b.decision.rejected ||
-      surprise(b.decision) - surprise(a.decision) ||
-      a.turn - b.turn,
-  );
-  const taken = new Map<string, number>();
-  return all.filter(({ decision }) => {
-    const group = `${decision.class} ${decision.rejected}`;
-    const place = taken.get(group) ?? 0;
-    taken.set(group, place + 1);
-    return place < MOST_EXAMPLES;
-  });
+      .forEach((decision, turn) => {
+        const contender = { file: item.file, decision, turn, place };
+        const group = 2 * decision.class + +decision.rejected;
+        const best = groups.get(group) ?? [];
+        const last = best[MOST_EXAMPLES - 1];
+        if (!last || byWorth(contender, last) < 0)
+          groups.set(group, [...best, contender].sort(byWorth).slice(0, MOST_EXAMPLES));
+      });
+  }
+  return [...groups.values()].flat().sort(byWorth);
 }
