@@ -23,3 +23,17 @@ test("a browser without wasm SIMD gets a plain message", async (t) => {
   await page.reload();
   assert.equal(await page.getByRole("heading").textContent(), "This browser cannot run Likeness");
 });
+
+test("each tool's first screen fits a phone", async (t) => {
+  const { page } = await visit(t, "", { viewport: { width: 360, height: 740 } });
+  for (const [name, sample] of [
+    ["Locate", "Count things"],
+    ["Compare", "Many images"],
+    ["Classify", "Scraps"],
+  ]) {
+    await page.getByRole("link", { name }).click();
+    await page.getByText(sample).waitFor();
+    await page.waitForFunction(() => [...document.images].every(({ complete }) => complete));
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, name);
+  }
+});

@@ -90,18 +90,18 @@ export function Review({ item, place }: { item: Item; place: string }) {
           <strong>{item.file}</strong>{" "}
           <span class="muted">{count(boxesOf(item).length, "box", "boxes")}</span>
         </span>
-        <div class="joined">
-          <IconButton icon="back" label="Previous photo (P)" onClick={() => step(-1)} />
-          <span class="muted">{place}</span>
-          <IconButton icon="forward" label="Next photo (N)" onClick={() => step(1)} />
-        </div>
-        <History />
         <IconButton
           icon="trash"
           label="Remove this photo"
           disabled={!!activity.value}
           onClick={() => removeIfSure(item)}
         />
+        <div class="joined">
+          <IconButton icon="back" label="Previous photo (P)" onClick={() => step(-1)} />
+          <span class="muted">{place}</span>
+          <IconButton icon="forward" label="Next photo (N)" onClick={() => step(1)} />
+        </div>
+        <History />
         <button
           type="button"
           class="quiet"
