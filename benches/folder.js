@@ -5,71 +5,29 @@
 //
 // The JPEGs under PHOTOS are repeated up to COUNT (5,000), and one in a hundred is enlarged to 12 megapixels.
 
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { searched } from "../tests/browser/labelling.js";
-import { button, chromiumPath, drop, require, serve } from "../tests/browser/support.js";
+import { jpegsUnder, megabytes, openPage, processes, resized } from "../tests/browser/measuring.js";
+import { button, drop, saved, serve } from "../tests/browser/support.js";
 import { folder } from "../tests/node/support.js";
 
 const [source, total = 5000] = process.argv.slice(2);
-const sources = readdirSync(source, { recursive: true })
-  .filter((name) => /\.jpe?g$/i.test(name))
-  .sort()
-  .map((name) => join(source, name));
+const sources = jpegsUnder(source);
 const site = await serve();
 
-/** A profile on disk, since a private one would hold the page's storage in memory. */
-async function openPage(workers) {
-  const options = { executablePath: chromiumPath(), viewport: { width: 1360, height: 820 } };
-  const context = await require("playwright-core").chromium.launchPersistentContext(folder(), options);
-  context.setDefaultTimeout(0);
-  await context.addInitScript(
-    (value) => Object.defineProperty(navigator, "hardwareConcurrency", { value }),
-    workers,
-  );
-  const [page] = context.pages();
-  await page.goto(site.url);
-  return page;
-}
-
-async function enlarged(page, path) {
-  const enlarge = async (base64) => {
-    const canvas = Object.assign(document.createElement("canvas"), { width: 4000, height: 3000 });
-    canvas
-      .getContext("2d")
-      .drawImage(await createImageBitmap(new Blob([Uint8Array.fromBase64(base64)])), 0, 0, 4000, 3000);
-    return canvas.toDataURL("image/jpeg", 0.92).split(",")[1];
-  };
-  return Buffer.from(await page.evaluate(enlarge, readFileSync(path, "base64")), "base64");
-}
-
 async function makeFolder(count) {
-  const [root, page] = [folder(), await openPage(1)];
+  const [root, page] = [folder(), await openPage(site.url, 1)];
   for (let index = 0; index < count; index++) {
     const [from, to] = [sources[index % sources.length], join(root, `${index}.jpg`)];
-    if (index % 100 === 99) writeFileSync(to, await enlarged(page, from));
+    if (index % 100 === 99) writeFileSync(to, (await resized(page, from, [4000, 3000]))[0]);
     else copyFileSync(from, to);
   }
   await page.context().close();
   return root;
 }
 
-async function processes(page) {
-  const session = await page.context().browser().newBrowserCDPSession();
-  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
-  await session.detach();
-  return processInfo;
-}
-
 const cpuSeconds = async (page) => (await processes(page)).reduce((sum, { cpuTime }) => sum + cpuTime, 0);
-
-/** The memory of all the browser's processes, with shared pages counted once. */
-async function megabytes(page) {
-  const share = ({ id }) => Number(readFileSync(`/proc/${id}/smaps_rollup`, "utf8").match(/Pss:\s+(\d+)/)[1]);
-  return Math.round(
-    (await processes(page)).map(share).reduce((sum, kibibytes) => sum + kibibytes * 1024e-6, 0),
-  );
-}
 
 /** Scrolls the gallery at 1,200 pixels a second, and gives the times between frames. */
 function scroll(seconds) {
@@ -91,11 +49,11 @@ function scroll(seconds) {
 
 /** Searches a folder for the middle of its first photo, calling `meanwhile` until the search ends. */
 async function search(root, workers, meanwhile) {
-  const page = await openPage(workers);
+  const page = await openPage(site.url, workers);
   await drop(page, [root]);
   await page.getByRole("application").press("b");
   await page.getByRole("radio", { name: "Classic" }).check();
-  await page.getByText("Saved in this browser").waitFor();
+  await saved(page);
   await button(page, /^Find in/)
     .first()
     .click();
