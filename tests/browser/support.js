@@ -85,14 +85,14 @@ export async function visit(t, hash = "", { root, ...options } = {}) {
   return { page, context, site };
 }
 
-/** Drops real files or folders on the page, as from a file manager. */
+/** Drops real files or folders on the page, as from a file manager. The drag comes in at the corner. */
 export async function drop(page, paths, at = { x: 400, y: 300 }) {
   await page.locator("main").waitFor({ state: "attached" });
   const session = await page.context().newCDPSession(page);
   const data = { items: [], files: paths, dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"]) {
-    await session.send("Input.dispatchDragEvent", { type, ...at, data });
-  }
+  for (const type of ["dragEnter", "dragOver"])
+    await session.send("Input.dispatchDragEvent", { type, x: 1, y: 1, data });
+  await session.send("Input.dispatchDragEvent", { type: "drop", ...at, data });
 }
 
 /** Drags across a box, in the image's pixels, on the box editor within `scope`. */

@@ -103,12 +103,13 @@ export function useIncomingFiles(handler: FilesHandler): void {
     }
     function hover(event: DragEvent) {
       event.preventDefault();
-      dragging.value = event.type === "dragover" && !!event.dataTransfer?.types.includes("Files");
+      dragging.value = event.type !== "dragleave" && !!event.dataTransfer?.types.includes("Files");
     }
     addEventListener("drop", (event) => receive(event, event.dataTransfer), options);
     addEventListener("paste", (event) => receive(event, event.clipboardData), options);
-    addEventListener("dragover", hover, options);
-    addEventListener("dragleave", hover, options);
+    // Without "dragenter", a drop is refused if what lies under the pointer has only just changed.
+    for (const type of ["dragenter", "dragover", "dragleave"] as const)
+      addEventListener(type, hover, options);
     return () => mounted.abort();
   }, []);
 }
