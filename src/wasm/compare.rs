@@ -130,6 +130,11 @@ pub fn distance_matrix(profiles: JsValue) -> Result<Vec<f64>> {
     Ok(flow::distance_matrix(&from_js::<Vec<_>>(profiles, "images")?).concat())
 }
 
+#[wasm_bindgen(js_name = matrixFile)]
+pub fn matrix_file(files: Vec<String>, profiles: JsValue) -> Result<Vec<u8>> {
+    Ok(distances::matrix_csv(&files, flow::distance_matrix(&from_js::<Vec<_>>(profiles, "images")?)).into())
+}
+
 #[wasm_bindgen(js_name = rankingCsv)]
 pub fn ranking_csv(files: Vec<String>, standings: JsValue) -> Result<String> {
     Ok(distances::ranking_csv(&files, &from_js::<Vec<Standing>>(standings, "images")?))

@@ -74,6 +74,11 @@ test("a ranking and a matrix agree with single comparisons, and skip what is unr
     [distance, 0],
   ]);
   assert.match(await likeness.distancesCsv(matrix), /^file,'=1\+1.jpg,cat.jpg\n/);
+  const { data } = await likeness.exportMatrix({ images, names: ["a", "b", "c"] });
+  assert.equal(
+    await data.text(),
+    `file,a,c\na,0.000000,${distance.toFixed(6)}\nc,${distance.toFixed(6)},0.000000\n`,
+  );
 });
 
 test("transport breaks ties as the command does", async () => {

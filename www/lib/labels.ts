@@ -75,6 +75,8 @@ export async function exportLabels(dataset: Dataset, options: ExportOptions): Pr
     const content = copy === undefined ? (text ?? crops.shift()) : await imageAt(copy);
     demand(!Object.hasOwn(content as object, "data"), "a split copies files, so it cannot take ImageData");
     files.push({ path, data: new Blob([content as BlobPart]) });
+    // Making a Blob stops a page for a moment, so a call to a worker lets it go now and then.
+    if (files.length % 100 === 0) await run("ready", [], { signal });
   }
   return files;
 }

@@ -50,8 +50,9 @@ async function profileOf(image: ImageInput, bins: number | undefined, options: R
 }
 
 function analyse({ images, bins, signal, onProgress }: MatrixRequest) {
-  return batch(images, { onProgress }, async (image, file, lane) => ({
+  return batch(images, { onProgress }, async (image, file, lane, index) => ({
     file,
+    index,
     profile: await profileOf(image, bins, { signal, lane }),
   }));
 }
@@ -59,36 +60,38 @@ function analyse({ images, bins, signal, onProgress }: MatrixRequest) {
 /** Measures each image's distance from a reference. An unreadable image is listed in `skipped`. */
 export async function rank(request: RankRequest): Promise<Ranking> {
   demand(Array.isArray(request?.images), "images must be a list");
-  const { reference, bins, signal, onProgress } = request;
+  const { reference, bins, signal } = request;
   const origin = await profileOf(reference, bins, { signal });
-  const read: number[] = [];
-  const { results, skipped } = await analyse({
-    ...request,
-    onProgress(progress) {
-      if (progress.result) read.push(progress.index);
-      onProgress?.(progress);
-    },
-  });
-  read.sort((first, second) => first - second);
+  const { results, skipped } = await analyse(request);
   const standings = await run("rank", [origin, results.map(({ profile }) => profile)], { signal });
-  const images = results.map(({ file }, at) => ({
-    file,
-    index: read[at] as number,
-    ...(standings[at] as Standing),
-  }));
+  const images = results.map(({ file, index }, at) => ({ file, index, ...(standings[at] as Standing) }));
   return { images, skipped };
 }
 
-/** The distance between every two of at most 5,000 images. */
-export async function distanceMatrix(request: MatrixRequest): Promise<DistanceMatrix> {
+async function analyseForMatrix(request: MatrixRequest) {
   demand(Array.isArray(request?.images), "images must be a list");
   const { images, bins, signal } = request;
   await run("checkMatrixSize", [images.length], { signal });
   // Wrong options are the caller's mistake, not a reason to skip every image.
   await profileOf({ width: 1, height: 1, data: Uint8Array.of(0, 0, 0, 255) }, bins, { signal });
   const { results, skipped } = await analyse(request);
-  const flat = await run("distanceMatrix", [results.map(({ profile }) => profile)], { signal });
+  return { results, profiles: results.map(({ profile }) => profile), skipped };
+}
+
+/** The distance between every two of at most 5,000 images. */
+export async function distanceMatrix(request: MatrixRequest): Promise<DistanceMatrix> {
+  const { results, profiles, skipped } = await analyseForMatrix(request);
+  const flat = await run("distanceMatrix", [profiles], { signal: request.signal });
   return { files: results.map(({ file }) => file), distances: rowsOf(flat, results.length), skipped };
+}
+
+/** That matrix as a CSV file, made in a worker. `names` may say what to call each image. */
+export async function exportMatrix(
+  request: MatrixRequest & { names?: string[] },
+): Promise<{ data: Blob; skipped: Skipped[] }> {
+  const { results, profiles, skipped } = await analyseForMatrix(request);
+  const names = results.map(({ file, index }) => String(request.names?.[index] ?? file));
+  return { data: await run("matrixFile", [names, profiles], { signal: request.signal }), skipped };
 }
 
 /** A ranking or a matrix as CSV, as the command's `--out` writes it. */

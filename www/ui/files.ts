@@ -114,20 +114,6 @@ export function useIncomingFiles(handler: FilesHandler): void {
   }, []);
 }
 
-const CHARACTERS_AT_ONCE = 2 ** 20;
-
-/** Text can run to hundreds of megabytes, which would stop the page if they were encoded in one go. */
-export function textBlob(text: string): Promise<Blob> {
-  const pieces = new ReadableStream<string>({
-    start(output) {
-      for (let at = 0; at < text.length; at += CHARACTERS_AT_ONCE)
-        output.enqueue(text.slice(at, at + CHARACTERS_AT_ONCE));
-      output.close();
-    },
-  });
-  return new Response(pieces.pipeThrough(new TextEncoderStream())).blob();
-}
-
 export function download(name: string, contents: Blob | Uint8Array | string): void {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([contents as BlobPart]));

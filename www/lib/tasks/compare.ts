@@ -81,3 +81,6 @@ export async function profile(image: Sendable, bins: number | undefined): Promis
 }
 
 export const rank: (reference: Profile, others: Profile[]) => Standing[] = wasm.rank;
+
+export const matrixFile = (files: string[], profiles: Profile[]) =>
+  new Blob([wasm.matrixFile(files, profiles) as Uint8Array<ArrayBuffer>], { type: "text/csv" });

@@ -1,8 +1,8 @@
 // Many images, nearest to A first.
 
-import { distanceMatrix, distancesCsv, preview, type Ranking as Result, rank, type Standing } from "likeness";
+import { distancesCsv, exportMatrix, preview, type Ranking as Result, rank, type Standing } from "likeness";
 import { useState } from "preact/hooks";
-import { download, pathOf, textBlob } from "../../ui/files.ts";
+import { download, pathOf } from "../../ui/files.ts";
 import { seldom } from "../../ui/pace.ts";
 import { useBlobUrl } from "../../ui/photo.ts";
 import { useTask } from "../../ui/useTask.ts";
@@ -63,9 +63,9 @@ function Ranked({ ranking, files, bins }: { ranking: Result; files: File[]; bins
   const sorted = images.toSorted((first, second) => (first.rank - second.rank) * (farthestFirst ? -1 : 1));
   const saveRanking = async () => download("ranking.csv", await distancesCsv({ ...ranking, images }));
   async function saveMatrix() {
-    const matrix = await distanceMatrix({ images: images.map(({ index }) => files[index] as File), bins });
-    const table = await distancesCsv({ ...matrix, files: images.map(({ file }) => file) });
-    download("distances.csv", await textBlob(table));
+    const readable = images.map(({ index }) => files[index] as File);
+    const { data } = await exportMatrix({ images: readable, names: readable.map(pathOf), bins });
+    download("distances.csv", data);
   }
   return (
     <>

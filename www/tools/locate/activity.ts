@@ -1,7 +1,7 @@
 // The one long task that may be running: a search, an import or an export.
 
 import { signal } from "@preact/signals";
-import { report } from "../../ui/notices.tsx";
+import { notify, report } from "../../ui/notices.tsx";
 import { generation } from "./work.ts";
 
 export interface Activity {
@@ -23,6 +23,7 @@ export async function perform(
   title: string,
   task: (signal: AbortSignal, advance: Advance) => Promise<void>,
 ): Promise<void> {
+  if (activity.value) notify(`${activity.value.title} was stopped.`);
   activity.value?.cancel();
   const running = new AbortController();
   function cancel() {

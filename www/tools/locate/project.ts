@@ -2,7 +2,7 @@
 
 import { readProject, writeProject } from "likeness";
 import { unzip, zip } from "../../ui/archive.ts";
-import { download, pathOf, textBlob } from "../../ui/files.ts";
+import { download, pathOf } from "../../ui/files.ts";
 import { notify } from "../../ui/notices.tsx";
 import { fitsWhole, itemList, items, keptPhotos, lessons, replaceWork, settings } from "./work.ts";
 
@@ -21,7 +21,7 @@ export async function saveProject(): Promise<void> {
     negative: decision.rejected,
   }));
   const json = await writeProject({ method, threshold, labels, examples, images: itemList.value });
-  const files = [{ path: PROJECT_FILE, data: await textBlob(json) }];
+  const files = [{ path: PROJECT_FILE, data: new Blob([json]) }];
   for (const [file, data] of keptPhotos.value) {
     // A photo that has gone out of reach must not keep the decisions from being saved.
     if (
