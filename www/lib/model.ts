@@ -1,5 +1,5 @@
 import { demand, LikenessError } from "./error.ts";
-import { read, setting } from "./host.ts";
+import { inNode, read, setting } from "./host.ts";
 import { bytesOf } from "./images.ts";
 import { run, type Setup, setup } from "./pool.ts";
 import type { Cancellable, Method } from "./types.ts";
@@ -16,8 +16,9 @@ export async function loadModel(
 ): Promise<void> {
   demand(source, "the model must be bytes, an address or a path");
   const isPlace = typeof source === "string" || source instanceof URL;
-  const bytes = isPlace ? await read(source) : await bytesOf(new Blob([source as BlobPart]));
-  const candidate = setup("loadModel", bytes);
+  // A Blob reaches each worker without being copied on this thread.
+  const blob = new Blob([(isPlace ? await read(source) : source) as BlobPart]);
+  const candidate = setup("loadModel", inNode ? await bytesOf(blob) : blob);
   await run("ready", [], { setups: [candidate], signal: options?.signal });
   model = candidate;
 }
