@@ -14,18 +14,22 @@ const arrived = signal<number>();
 const loaded = signal(false);
 let loading: Promise<void> | undefined;
 
-async function download(url: string, bytes: number): Promise<Blob> {
-  const response = await fetch(url).catch(() => undefined);
-  if (!response?.ok) throw new Error("the model cannot be fetched. Go online once, or choose Classic.");
+/** Counting the chunks of a `fetch` would pass them all through the page's thread, in one long task. */
+function download(url: string, bytes: number): Promise<Blob> {
+  const request = new XMLHttpRequest();
+  request.open("GET", url);
+  request.responseType = "blob";
+  request.onprogress = ({ loaded }) => {
+    arrived.value = loaded / bytes;
+  };
   arrived.value = 0;
-  const counter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, output) {
-      arrived.value = (arrived.value ?? 0) + chunk.length / bytes;
-      output.enqueue(chunk);
-    },
-  });
-  return new Response(response.body?.pipeThrough(counter)).blob().finally(() => {
-    arrived.value = undefined;
+  return new Promise((resolve, reject) => {
+    request.onloadend = () => {
+      arrived.value = undefined;
+      if (request.status === 200) resolve(request.response);
+      else reject(new Error("the model cannot be fetched. Go online once, or choose Classic."));
+    };
+    request.send();
   });
 }
 
