@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertAccessible, visit } from "./support.js";
+import { samplePath } from "../node/support.js";
+import { assertAccessible, drop, visit } from "./support.js";
 
 test("the first screen is accessible in light and dark, and the choice is kept", async (t) => {
   const { page } = await visit(t);
@@ -36,4 +37,15 @@ test("each tool's first screen fits a phone", async (t) => {
     await page.waitForFunction(() => [...document.images].every(({ complete }) => complete));
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, name);
   }
+});
+
+test("a drop arrives even if what it lands on has just left the page", async (t) => {
+  const { page } = await visit(t);
+  await page.evaluate(() => {
+    const cover = document.body.appendChild(document.createElement("div"));
+    Object.assign(cover.style, { position: "fixed", inset: "100px" });
+    addEventListener("dragenter", ({ target }) => target === cover && cover.remove());
+  });
+  await drop(page, [samplePath("cat.jpg")]);
+  await page.getByRole("application").waitFor();
 });

@@ -101,11 +101,16 @@ export function useIncomingFiles(handler: FilesHandler): void {
         event.target instanceof Element ? event.target : undefined,
       );
     }
+    function dropped(event: Event) {
+      if (!event.defaultPrevented) receive(event, (event as DragEvent).dataTransfer);
+    }
     function hover(event: DragEvent) {
       event.preventDefault();
+      // The drop goes to this element even if it has left the page by then, and would not reach the window.
+      event.target?.addEventListener("drop", dropped, options);
       dragging.value = event.type !== "dragleave" && !!event.dataTransfer?.types.includes("Files");
     }
-    addEventListener("drop", (event) => receive(event, event.dataTransfer), options);
+    addEventListener("drop", dropped, options);
     addEventListener("paste", (event) => receive(event, event.clipboardData), options);
     // Without "dragenter", a drop is refused if what lies under the pointer has only just changed.
     for (const type of ["dragenter", "dragover", "dragleave"] as const)
