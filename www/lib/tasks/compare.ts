@@ -1,10 +1,10 @@
 import type { Comparison, Illustration, Settings } from "../compare.ts";
 import { LikenessError } from "../error.ts";
-import { bytesOf, type Sendable } from "../images.ts";
+import type { Sendable } from "../images.ts";
 import type { Standing } from "../many.ts";
 import type { Box } from "../types.ts";
 import * as wasm from "../wasm/likeness.js";
-import { withPicture } from "./picture.ts";
+import { withFile, withPicture } from "./picture.ts";
 
 export { checkMatrixSize, distanceMatrix, matrixCsv, rankingCsv } from "../wasm/likeness.js";
 
@@ -22,19 +22,14 @@ export type Sides = [Side, Side];
 export type Profile = number[][];
 
 async function subjectOf({ image, box, mask }: Omit<Side, "name">): Promise<wasm.Subject> {
-  if (!box && !mask && !("data" in image)) {
-    try {
-      return wasm.Subject.decode(image instanceof Blob ? await bytesOf(image) : image);
-    } catch (error) {
-      // The browser may have a decoder.
-      if ((error as LikenessError).code !== "unsupported_format") throw error;
-    }
-  }
-  return withPicture(image, (picture) =>
-    mask
-      ? withPicture(mask, (marks) => wasm.Subject.masked(picture, box, marks))
-      : wasm.Subject.of(picture, box),
-  );
+  const ofPicture = (picture: wasm.Picture) => wasm.Subject.of(picture, box);
+  if (mask)
+    return withPicture(image, (picture) =>
+      withPicture(mask, (marks) => wasm.Subject.masked(picture, box, marks)),
+    );
+  return box
+    ? withPicture(image, ofPicture)
+    : withFile(image, (bytes) => wasm.Subject.decode(bytes), ofPicture);
 }
 
 async function withSubjects<Result>(
