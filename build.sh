@@ -12,12 +12,13 @@ Usage: ./build.sh [COMMAND]
   test             build, then run format, lint and type checks and the Rust, Node and browser tests
   web              rebuild only the wasm, the package and the site
   page             rebuild only the package and the site
+  cargo ...        run cargo with the settings below, as in: cargo test --release --test rust labels
   lint             run only the format, lint and type checks of the TypeScript and JavaScript
   bench            time every feature beside its peers, on the samples and large inputs made from them
   bench NAME ...   run benches/NAME with the arguments that follow
 
 Settings:
-  LIKENESS_WASM_OPT=0   skip wasm-opt, for quicker builds while developing
+  LIKENESS_QUICK=1      build incrementally, without whole-program optimisation, while developing
   CHROMIUM, FIREFOX     the browsers to test in, if they are not on PATH
 END
 }
@@ -30,6 +31,11 @@ readonly WEIGHTS=target/model.safetensors
 readonly MODEL=target/release/dinov2-small.bin
 # Sorted by name and not inlined, copies of a generic function lie side by side, where gzip finds them.
 export WASM_OPT_FLAGS="-O2 --one-caller-inline-max-function-size 0 --reorder-functions-by-name"
+
+readonly QUICK=${LIKENESS_QUICK:-0}
+if [ "$QUICK" != 0 ]; then
+  export CARGO_PROFILE_RELEASE_{LTO=off,INCREMENTAL=true,CODEGEN_UNITS=256,OPT_LEVEL=2}
+fi
 
 step() { printf '\n== %s\n' "$*" >&2; }
 fail() { printf 'build.sh: %s\n' "$*" >&2; exit 1; }
@@ -86,7 +92,7 @@ build_wasm() {
   step "Building the wasm"
   cargo rustc --release --lib --no-default-features --target $WASM_TARGET --crate-type cdylib
   wasm-bindgen --target web --omit-default-module-path --out-dir www/lib/wasm target/$WASM_TARGET/release/likeness.wasm
-  if [ "${LIKENESS_WASM_OPT:-1}" != 0 ]; then
+  if [ "$QUICK" = 0 ]; then
     wasm-opt $WASM_OPT_FLAGS www/lib/wasm/likeness_bg.wasm -o www/lib/wasm/likeness_bg.wasm
   fi
 }
@@ -206,6 +212,7 @@ case ${1:-build} in
   test) set_up; build; lint_rust; lint_page; run_tests; test_install ;;
   web) set_up; build_wasm; build_page ;;
   page) set_up; build_page ;;
+  cargo) "$@" ;;
   lint) set_up; lint_page ;;
   bench) set_up; build; set_up_peers; shift; if [ $# = 0 ]; then bench_all; else bench "$@"; fi ;;
   help | -h | --help) usage ;;
