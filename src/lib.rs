@@ -34,6 +34,7 @@ pub mod drawing;
 pub mod features;
 
 pub mod flow;
+pub mod outline;
 
 pub mod classify;
 pub mod locate;

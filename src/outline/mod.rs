@@ -1,0 +1,5 @@
+//! The exact shapes of objects.
+
+mod polygons;
+
+pub use polygons::Outline;
