@@ -38,8 +38,11 @@ impl From<Vec<Vec<f32>>> for Outline {
 /// Rounded to a hundredth of a pixel, as boxes are.
 impl From<Outline> for Vec<Vec<f64>> {
     fn from(outline: Outline) -> Self {
-        let rounded = |value: f32| (f64::from(value) * 100.0).round() / 100.0;
-        let list = |polygon: &Vec<Point>| polygon.iter().flat_map(|p| [p.x, p.y].map(rounded)).collect();
+        let list = |polygon: &Vec<Point>| polygon.iter().flat_map(|p| [p.x, p.y].map(hundredths)).collect();
         outline.polygons.iter().map(list).collect()
     }
+}
+
+pub(super) fn hundredths(value: f32) -> f64 {
+    (f64::from(value) * 100.0).round() / 100.0
 }
