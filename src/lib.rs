@@ -36,6 +36,8 @@ pub mod features;
 pub mod flow;
 pub mod outline;
 
+pub mod dataset;
+
 pub mod classify;
 pub mod locate;
 

@@ -1,12 +1,13 @@
 //! Labels and projects.
 
 use js_sys::{JsString, Uint8Array};
+use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 use super::picture::JsPicture;
 use super::{from_js, to_js};
 use crate::Result;
-use crate::formats::labels::{self, Dataset, LabelFile, LabelledImage};
+use crate::formats::labels::{self, Dataset, Format, LabelFile, LabelledImage};
 use crate::formats::project::Project;
 
 #[wasm_bindgen(js_name = exportLabels)]
@@ -20,6 +21,23 @@ pub fn import_labels(paths: Vec<String>, contents: Vec<Uint8Array>, images: JsVa
     let files: Vec<_> = paths.iter().zip(&contents).map(|(path, bytes)| LabelFile { path, bytes }).collect();
     let images: Vec<LabelledImage> = from_js(images, "images")?;
     Ok(to_js(&labels::import_with(&files, &images, |text| JsString::from(text).normalize("NFC").into())))
+}
+
+#[wasm_bindgen(js_name = labelFormats)]
+pub fn label_formats() -> JsValue {
+    to_js(&Format::ALL.map(|(format, title)| {
+        json!({"format": format, "title": title, "oneFile": format.is_one_file(), "takesSplit": format.takes_split()})
+    }))
+}
+
+#[wasm_bindgen(js_name = findLabels)]
+pub fn find_labels(paths: Vec<String>) -> JsValue {
+    to_js(&labels::find_labels(&paths.iter().map(String::as_str).collect::<Vec<_>>()))
+}
+
+#[wasm_bindgen(js_name = formatOf)]
+pub fn format_of(kept: JsValue) -> Result<JsValue> {
+    Ok(to_js(&Format::of(&from_js(kept, "kept")?)))
 }
 
 #[wasm_bindgen]

@@ -12,13 +12,14 @@ fn image(file: &str, boxes: &[(&str, [f32; 4])]) -> LabelledImage {
     let annotation = |&(label, edges): &(&str, [f32; 4])| Annotation {
         bounds: Rect::from(edges),
         label: label.into(),
-        score: None,
+        ..Default::default()
     };
     LabelledImage {
         file: file.into(),
         width: 100,
         height: 50,
         detections: boxes.iter().map(annotation).collect(),
+        ..Default::default()
     }
 }
 
@@ -46,7 +47,11 @@ fn boxes(dataset: &Dataset) -> Vec<(&str, &str, [f64; 4])> {
 
 fn one_box() -> Dataset {
     let labels = ["plate", "0", "1"].map(String::from).into();
-    Dataset { labels, images: vec![image("a.jpg", &[("1", [0.0, 0.0, 10.0, 20.0])]), image("none.jpg", &[])] }
+    Dataset {
+        labels,
+        images: vec![image("a.jpg", &[("1", [0.0, 0.0, 10.0, 20.0])]), image("none.jpg", &[])],
+        ..Default::default()
+    }
 }
 
 fn awkward() -> Dataset {
@@ -57,7 +62,7 @@ fn awkward() -> Dataset {
         image("<img onerror=x>.png", &[(AWKWARD[0], [1.0, 2.0, 3.0, 4.0])]),
         image("empty.v2.jpg", &[]),
     ];
-    Dataset { labels: AWKWARD.map(String::from).into(), images }
+    Dataset { labels: AWKWARD.map(String::from).into(), images, ..Default::default() }
 }
 
 #[test]

@@ -3,11 +3,17 @@ import { bytesOf, sendable } from "./images.ts";
 import { run } from "./pool.ts";
 import type { Box, Cancellable, FileId, ImageInput, Skipped } from "./types.ts";
 
+/** What a label file said that Likeness does not edit. Carry it along unchanged; it may be stored as JSON. */
+export type Kept = readonly unknown[];
+
 export interface Annotation {
   box: Box;
   label: string;
   /** Absent for a box that a person drew. */
   score?: number;
+  /** Its exact shape, as polygons of `[x, y, x, y, ...]`. That of a turned box is its four corners. */
+  outline?: number[][];
+  kept?: Kept;
 }
 
 export interface LabelledImage {
@@ -15,13 +21,17 @@ export interface LabelledImage {
   width: number;
   height: number;
   detections: Annotation[];
+  kept?: Kept;
 }
 
 /** Images and their boxes. A result of `locate` is one. */
 export interface Dataset {
-  /** The classes, in the order of their ids. Labels that are not listed follow, as they are met. */
+  /** The classes, which take the free ids in this order. Labels that are not listed follow, as they are met. */
   labels?: string[];
+  /** What is kept of each class, such as its id, by label. */
+  classes?: Record<string, Kept>;
   images: LabelledImage[];
+  kept?: Kept;
 }
 
 export type LabelFormat = "coco" | "yolo" | "voc" | "csv" | "label-studio" | "crops";
@@ -48,7 +58,12 @@ function named<Image extends { file: FileId }>(images: Image[]) {
 /** The files that hold a dataset in a format: the same bytes that the command writes. */
 export async function exportLabels(dataset: Dataset, options: ExportOptions): Promise<NamedFile[]> {
   const { format, split, source, signal } = options ?? {};
-  const plain = { labels: dataset?.labels ?? [], images: named(dataset?.images) };
+  const plain = {
+    labels: dataset?.labels ?? [],
+    classes: dataset?.classes ?? {},
+    images: named(dataset?.images),
+    kept: dataset.kept,
+  };
   const entries = await run("exportLabels", [plain, { format, split }], { signal });
 
   async function imageAt(index: number) {
@@ -86,7 +101,7 @@ export async function importLabels(
   files: { path: string; data: Blob | Uint8Array | string }[],
   images: Omit<LabelledImage, "detections">[],
   options?: Cancellable,
-): Promise<Required<Dataset> & { skipped: Skipped[] }> {
+): Promise<Dataset & { labels: string[]; skipped: Skipped[] }> {
   demand(
     Array.isArray(files) && files.every((file) => typeof file?.path === "string" && file.data !== undefined),
     "files must be a list of { path, data }",
@@ -97,3 +112,29 @@ export async function importLabels(
     signal: options?.signal,
   });
 }
+
+/** A format that `exportLabels` writes. */
+export interface LabelFormatInfo {
+  format: LabelFormat;
+  /** Its name for people. */
+  title: string;
+  /** Whether an export is one file, rather than a folder. */
+  oneFile: boolean;
+  /** Whether it takes the option `split`. */
+  takesSplit: boolean;
+}
+
+/** Every format that `exportLabels` writes. */
+export const labelFormats = (): Promise<LabelFormatInfo[]> => run("labelFormats", []);
+
+/** For each of a folder's paths, whether `importLabels` should be given the file. Masks are told from photos. */
+export async function findLabels(paths: string[]): Promise<boolean[]> {
+  demand(
+    Array.isArray(paths) && paths.every((path) => typeof path === "string"),
+    "paths must be a list of text",
+  );
+  return run("findLabels", [paths]);
+}
+
+/** The format that gives back the files which a dataset's `kept` came from, if it came from any. */
+export const formatOf = (kept: Kept | undefined): Promise<LabelFormat | null> => run("formatOf", [kept]);

@@ -19,7 +19,7 @@ pub fn annotated(picture: &Picture, boxes: &[Annotation], labels: &[String]) -> 
     drawing.picture(picture.clone(), sheet);
     let size = (sheet.width().max(sheet.height()) / 50.0).max(7.0);
     // The best box goes on top.
-    for Annotation { bounds, label, score } in boxes.iter().rev() {
+    for Annotation { bounds, label, score, .. } in boxes.iter().rev() {
         let ink =
             Ink::Exact(COLOURS[labels.iter().position(|known| known == label).unwrap_or(0) % COLOURS.len()]);
         let Rect { x0, y0, x1, y1 } = bounds.scaled(SCALE, SCALE);

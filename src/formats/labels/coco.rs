@@ -110,7 +110,7 @@ pub(super) fn read(bytes: &[u8], labels: &mut Vec<String>) -> Result<Vec<Sheet>>
         sheets[image].boxes.push(Annotation {
             bounds,
             label: file.categories[class].name.trim().into(),
-            score: None,
+            ..Default::default()
         });
     }
     file.categories.iter().for_each(|category| Dataset::enrol(labels, category.name.trim()));

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Dataset, coco, crops, is_label, label_studio, names, table, voc, yolo};
+use crate::dataset::{Kept, Origin};
 use crate::{Error, Rect, Result};
 
 /// A way of keeping boxes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
@@ -25,6 +26,30 @@ pub enum Format {
 }
 
 impl Format {
+    /// Each format, with its name for people.
+    pub const ALL: [(Self, &str); 6] = [
+        (Self::Coco, "COCO"),
+        (Self::Yolo, "YOLO"),
+        (Self::Voc, "Pascal VOC"),
+        (Self::Csv, "CSV"),
+        (Self::LabelStudio, "Label Studio"),
+        (Self::Crops, "Crops"),
+    ];
+
+    /// The format that gives back the files which a data set's `kept` came from.
+    pub fn of(kept: &Kept) -> Option<Self> {
+        match kept.0.first()?.format {
+            Origin::Yolo => Some(Self::Yolo),
+            Origin::Voc => Some(Self::Voc),
+            _ => Some(Self::Coco),
+        }
+    }
+
+    /// Whether an export may add the images, and split them.
+    pub fn takes_split(self) -> bool {
+        self == Self::Yolo
+    }
+
     /// Whether an export is one file, rather than a folder.
     pub fn is_one_file(self) -> bool {
         matches!(self, Self::Coco | Self::Csv | Self::LabelStudio)

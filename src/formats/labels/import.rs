@@ -102,6 +102,11 @@ pub(crate) fn import_with(files: &[LabelFile], images: &[LabelledImage], compose
     imported
 }
 
+/// Which of these paths may hold labels, rather than photos or anything else.
+pub fn find_labels(paths: &[&str]) -> Vec<bool> {
+    paths.iter().map(|path| LabelFile { path, bytes: &[] }.kind().is_some()).collect()
+}
+
 enum Kind {
     Coco,
     Voc,

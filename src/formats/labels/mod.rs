@@ -4,9 +4,9 @@
 //! use likeness::Rect;
 //! use likeness::formats::labels::{Annotation, Content, Dataset, ExportOptions, Format, LabelledImage};
 //!
-//! let cup = Annotation { bounds: Rect::new(0.0, 0.0, 10.0, 20.0), label: "cup".into(), score: None };
-//! let image = LabelledImage { file: "a.jpg".into(), width: 100, height: 50, detections: vec![cup] };
-//! let dataset = Dataset { labels: vec![], images: vec![image] };
+//! let cup = Annotation { bounds: Rect::new(0.0, 0.0, 10.0, 20.0), label: "cup".into(), ..Default::default() };
+//! let image = LabelledImage { file: "a.jpg".into(), width: 100, height: 50, detections: vec![cup], ..Default::default() };
+//! let dataset = Dataset { images: vec![image], ..Default::default() };
 //! let files = dataset.export(ExportOptions::new(Format::Yolo))?;
 //! assert_eq!(files[0].path, "labels/a.txt");
 //! assert_eq!(files[0].content, Content::Text("0 0.05 0.2 0.1 0.4\n".into()));
@@ -26,65 +26,20 @@ mod table;
 mod voc;
 mod yolo;
 
-use serde::{Deserialize, Serialize};
-
 pub use annotated::annotated;
 pub use crops::crop;
 pub use export::{Content, Entry, ExportOptions, Format};
 #[cfg(target_arch = "wasm32")]
 pub(crate) use import::import_with;
-pub use import::{Imported, LabelFile, import};
+pub use import::{Imported, LabelFile, find_labels, import};
 pub use names::relative_path;
 
-use crate::Rect;
+pub use crate::dataset::{Annotation, Dataset, Kept, LabelledImage};
 use crate::locate::Detection;
-
-/// Images and their boxes. A result of Locate has this shape.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Dataset {
-    /// The classes, in the order of their ids. Labels that are not listed follow, as they are met.
-    #[serde(default)]
-    pub labels: Vec<String>,
-    /// An image with no boxes is one that holds no object.
-    pub images: Vec<LabelledImage>,
-}
-
-/// One image and its boxes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LabelledImage {
-    /// Its path.
-    pub file: String,
-    /// Its upright width in pixels.
-    pub width: usize,
-    /// Its upright height in pixels.
-    pub height: usize,
-    /// Its boxes.
-    #[serde(default)]
-    pub detections: Vec<Annotation>,
-}
-
-/// A labelled box.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Annotation {
-    /// In pixels of the full-size, upright image.
-    #[serde(rename = "box")]
-    pub bounds: Rect,
-    /// Its class.
-    pub label: String,
-    /// Absent for a box that a person drew.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub score: Option<f64>,
-}
 
 impl From<Detection> for Annotation {
     fn from(Detection { bounds, score, label, .. }: Detection) -> Self {
-        Self { bounds, label, score: Some(score) }
-    }
-}
-
-impl LabelledImage {
-    fn bounds(&self) -> Rect {
-        Rect::new(0.0, 0.0, self.width as f32, self.height as f32)
+        Self { bounds, label, score: Some(score), ..Self::default() }
     }
 }
 

@@ -14,7 +14,7 @@ pub(super) fn write(dataset: &Dataset) -> Entry {
 
 fn row(image: &LabelledImage, annotation: Option<&Annotation>) -> Vec<String> {
     let mut cells = vec![as_text(&image.file), image.width.to_string(), image.height.to_string()];
-    if let Some(Annotation { bounds, label, score }) = annotation {
+    if let Some(Annotation { bounds, label, score, .. }) = annotation {
         cells.extend([as_text(label), score.map(|score| score.to_string()).unwrap_or_default()]);
         cells.extend(<[f64; 4]>::from(*bounds).map(|edge| edge.to_string()));
     }

@@ -87,7 +87,7 @@ pub(super) fn read(path: &str, bytes: &[u8]) -> Result<Sheet> {
     let annotation = |Object { name, bndbox: Edges { xmin, ymin, xmax, ymax }, .. }| Annotation {
         bounds: Rect::new(xmin - 1.0, ymin - 1.0, xmax, ymax),
         label: name.trim().into(),
-        score: None,
+        ..Default::default()
     };
     // Photos are often renamed along with their label files, which leaves the name inside stale.
     let named_inside = file.filename.map(|name| format!("{}/{}", file.folder.trim(), name.trim()));

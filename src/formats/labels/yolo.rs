@@ -97,5 +97,5 @@ fn read_line(line: &str, classes: &Classes) -> Result<Annotation, String> {
         None if classes.names.is_empty() => id.to_string(),
         None => return Err(format!("has class {id}, but only {} classes are named", classes.names.len())),
     };
-    Ok(Annotation { bounds, label, score: None })
+    Ok(Annotation { bounds, label, ..Default::default() })
 }

@@ -3,7 +3,14 @@ import type { Box } from "../types.ts";
 import * as wasm from "../wasm/likeness.js";
 import { withPicture } from "./picture.ts";
 
-export { importLabels, readProject, writeProject } from "../wasm/likeness.js";
+export {
+  findLabels,
+  formatOf,
+  importLabels,
+  labelFormats,
+  readProject,
+  writeProject,
+} from "../wasm/likeness.js";
 
 /** A file of an export. It has one of the three kinds of content; images are named by index. */
 interface Entry {

@@ -96,6 +96,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
             width: picture.width(),
             height: picture.height(),
             detections: found.into_iter().map(Annotation::from).collect(),
+            ..Default::default()
         };
         writer.draw(path, picture, &image.detections, &labels)?;
         if arguments.jsonl {
@@ -107,7 +108,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     let batch = batch::process(&files, |path, picture| Ok(record(path, &picture, finder.find(&picture)?)))?;
     let (paths, images): (Vec<_>, Vec<_>) = batch.done.into_iter().unzip();
     let images: Vec<LabelledImage> = images.into_iter().collect::<Result<_>>()?;
-    writer.export(Dataset { labels, images: images.clone() }, &paths)?;
+    writer.export(Dataset { labels, images: images.clone(), ..Default::default() }, &paths)?;
     if arguments.jsonl {
         batch.skipped.iter().try_for_each(|skipped| print_line(output, skipped))?;
         return Ok(ExitCode::SUCCESS);
@@ -159,7 +160,7 @@ fn describe(Report { method, images, .. }: &Report) -> String {
         if detections.is_empty() {
             let _ = writeln!(text, "{file}: nothing found");
         }
-        for Annotation { bounds, label, score } in detections {
+        for Annotation { bounds, label, score, .. } in detections {
             let [x0, y0, x1, y1]: [f64; 4] = (*bounds).into();
             let score = score.unwrap_or(1.0);
             let _ = writeln!(text, "{file}: {label} {score:.2} at {x0:.0},{y0:.0},{x1:.0},{y1:.0}");

@@ -1,0 +1,103 @@
+//! What a label file said that Likeness does not edit.
+//!
+//! Projects and the browser's storage hold this, so its serialised form is a stored format: fields may be added,
+//! but none renamed or given another meaning.
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::Rect;
+
+/// Pieces of the files that a data set, class, image or object was read from. Carry it along unchanged: an export
+/// finds out for itself what was edited, and writes the rest as it came.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "Option<Vec<Record>>")]
+pub struct Kept(pub(crate) Vec<Record>);
+
+/// One piece of one file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub format: Origin,
+    pub part: Part,
+    /// The file's path. An object leaves that to its image.
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub file: Box<str>,
+    /// Where it stood among its like. For a class, that is its id in the formats that count them.
+    #[serde(default)]
+    pub place: u32,
+    /// The piece as it was written. Being text, it keeps long ids and the spelling of numbers through JavaScript.
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub text: Box<str>,
+    /// The box that an object was read as, and the checksum of its outline.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub read: Option<(Rect, u32)>,
+}
+
+/// The format that a [`Record`] is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Origin {
+    // The richest first.
+    Coco,
+    Cvat,
+    Labelme,
+    LabelStudio,
+    Yolo,
+    Voc,
+    Csv,
+    Masks,
+}
+
+/// What a [`Record`] is of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Part {
+    /// The folder that held both the images and the labels.
+    Root,
+    /// A file, less its classes, images and objects.
+    File,
+    Class,
+    /// A class that has given up its id.
+    Unnumbered,
+    /// An image, less its objects.
+    Image,
+    /// The side of the split that an image is on.
+    Side,
+    /// An image's line in a list of images.
+    Listed,
+    Object,
+    /// What stood among an image's objects but has no box, such as a point or a tag.
+    Other,
+}
+
+impl Kept {
+    /// Whether nothing is kept, as for what was made in Likeness.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Drops a class's id, so that it takes one by its place among the labels.
+    pub fn forget_id(&mut self) {
+        for record in self.0.iter_mut().filter(|record| record.part == Part::Class) {
+            record.part = Part::Unnumbered;
+        }
+    }
+
+    /// Adds what a second import kept of the same data set or class. A file that is known already changes nothing.
+    pub fn absorb(&mut self, mut other: Kept) {
+        let is_root = |record: &Record| record.part == Part::Root;
+        other.0.retain(|new| !self.0.iter().any(|old| old.file == new.file && is_root(old) == is_root(new)));
+        self.0.append(&mut other.0);
+    }
+}
+
+impl From<Option<Vec<Record>>> for Kept {
+    fn from(records: Option<Vec<Record>>) -> Self {
+        Self(records.unwrap_or_default())
+    }
+}
+
+impl Serialize for Kept {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.serialize(serializer)
+    }
+}
