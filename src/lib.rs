@@ -14,6 +14,7 @@
 //! Turn off the default feature, `cli`, to leave out the command's dependencies.
 
 mod error;
+mod explanation;
 mod geometry;
 mod method;
 mod order;
@@ -35,6 +36,7 @@ pub mod features;
 
 pub mod flow;
 pub mod outline;
+pub mod superfeatures;
 
 pub mod dataset;
 

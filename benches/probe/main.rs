@@ -8,7 +8,7 @@ use likeness::features::patches::Network;
 use likeness::features::sift::{Sift, SiftOptions};
 use likeness::flow::half_discs::{DEFAULT_RADIUS, disc_centres, half_discs};
 use likeness::flow::{CompareOptions, Descriptor, Subject, compare};
-use likeness::locate::superfeatures::{Model, Switches};
+use likeness::superfeatures::{Model, Switches};
 use likeness::{Picture, Result};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen::prelude::*;

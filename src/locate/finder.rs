@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::backdrop::{flattened, visible};
 use super::exemplar::Exemplar;
-use super::superfeatures::{self, Switches};
 use super::sweep::Sweep;
 use super::{Detection, Example, Explanation, LocateOptions, PatchMemory};
 use crate::order::sort_by_number;
+use crate::superfeatures::{self, Switches};
 use crate::{Error, Method, Picture, Rect, Result};
 
 /// Time grows with each example, and a dozen for a label is plenty.

@@ -11,12 +11,11 @@
 //! 4. The parts' support, with colour and outline, gives each pose its log odds (`evidence`), and
 //!    overlapping poses pool their odds into boxes (`vote`).
 //!
-//! `paper` is the method as published, with one prior of fixed size (`superfeatures`).
+//! `paper` is the method as published, with one prior of fixed size ([`crate::superfeatures`]).
 
 mod backdrop;
 mod evidence;
 mod exemplar;
-mod explanation;
 mod finder;
 mod guesses;
 mod learned;
@@ -28,12 +27,11 @@ mod pyramid;
 mod scene;
 mod search;
 mod steps;
-pub mod superfeatures;
 mod sweep;
 mod view;
 mod vote;
 
-pub use explanation::{Ellipse, Explanation, Heat, Line, Match, Step};
+pub use crate::explanation::{Ellipse, Explanation, Heat, Line, Match, Step};
 pub use finder::Finder;
 pub use learned::PatchMemory;
 pub use options::{Detection, Example, LocateOptions};

@@ -21,8 +21,8 @@ mod steps;
 use self::parts::Parts;
 use self::relaxation::{Label, Probabilities};
 use self::steps::Frame;
-use super::{Ellipse, Step};
 use crate::assignment::Costs;
+use crate::explanation::{Ellipse, Step};
 use crate::{Error, Picture, Point, Rect, Result};
 
 /// The longer side to which images are reduced.

@@ -2,7 +2,7 @@
 
 use super::parts::Parts;
 use super::{Model, Round};
-use crate::locate::{Ellipse, Line, Match, Step};
+use crate::explanation::{Ellipse, Line, Match, Step};
 use crate::{Picture, Point, Rect};
 
 /// Where a working image lies in its full-size one.

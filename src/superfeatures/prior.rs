@@ -1,7 +1,7 @@
 //! The elliptical shape prior (equation 4).
 
 use crate::Point;
-use crate::locate::Ellipse;
+use crate::explanation::Ellipse;
 use crate::order::sort_by_number;
 
 /// The ellipse's radii, in standard deviations.
