@@ -10,6 +10,7 @@ Usage: ./build.sh [COMMAND]
   build            dist/ (the site), pkg/ (the npm package) and target/release/likeness; the default
   serve            build, then serve dist/ on localhost
   test             build, then run format, lint and type checks and the Rust, Node and browser tests
+  models           build the command, then fetch and pack the networks beside it
   web              rebuild only the wasm, the package and the site
   page             rebuild only the package and the site
   cargo ...        run cargo with the settings below, as in: cargo test --release --test rust labels
@@ -25,10 +26,11 @@ END
 
 export PATH="$PWD/target/tools/bin:$PWD/www/node_modules/.bin:$PATH"
 readonly WASM_TARGET=wasm32-unknown-unknown
-readonly WEIGHTS_URL=https://huggingface.co/facebook/dinov2-small/resolve/main/model.safetensors
-readonly WEIGHTS_SHA256=ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1
-readonly WEIGHTS=target/model.safetensors
-readonly MODEL=target/release/dinov2-small.bin
+# Each network: its name under huggingface.co/facebook, its revision, and the SHA-256 of its model.safetensors.
+readonly MODELS=(
+  "dinov2-small ed25f3a31f01632728cabb09d1542f84ab7b0056 ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+  "sam2.1-hiera-tiny de431c4043854a71d8101e17995dfe596bf101a5 48c14467e5cf9e51870511feb72c89688e82dd74523142c0538b663e193ac2a7"
+)
 # Sorted by name and not inlined, copies of a generic function lie side by side, where gzip finds them.
 export WASM_OPT_FLAGS="-O2 --one-caller-inline-max-function-size 0 --reorder-functions-by-name"
 
@@ -68,24 +70,31 @@ build_command() {
   cargo build --release
 }
 
-has_weights() {
-  [ -f $WEIGHTS ] && [ "$({ sha256sum $WEIGHTS || shasum -a 256 $WEIGHTS; } 2>/dev/null | cut -c-64)" = $WEIGHTS_SHA256 ]
+has_hash() {
+  [ -f "$1" ] && [ "$({ sha256sum "$1" || shasum -a 256 "$1"; } 2>/dev/null | cut -c-64)" = "$2" ]
 }
 
 # The packed model goes beside the command, where both the command and the site's build look for it.
 build_model() {
-  if ! has_weights; then
-    step "Downloading the DINOv2 weights (once; 88 MB)"
+  local name=$1 revision=$2 hash=$3
+  local url=https://huggingface.co/facebook/$name/resolve/$revision/model.safetensors
+  local weights=target/$name.safetensors packed=target/release/$name.bin
+  if ! has_hash "$weights" "$hash"; then
+    step "Downloading $name (once)"
     need curl "Install it with your system's package manager"
-    curl --fail --location --progress-bar --retry 2 --connect-timeout 20 --output $WEIGHTS $WEIGHTS_URL || true
+    curl --fail --location --progress-bar --retry 2 --connect-timeout 20 --output "$weights" "$url" || true
   fi
-  if has_weights; then
-    target/release/likeness model install $WEIGHTS --out $MODEL >/dev/null
+  if has_hash "$weights" "$hash"; then
+    target/release/likeness model install "$weights" --out "$packed" >/dev/null
   else
-    rm -f $WEIGHTS $MODEL
-    step "The model is missing, so this build has no learned method; classic and paper work."
-    echo "Build again when online, or save $WEIGHTS_URL as $WEIGHTS." >&2
+    rm -f "$weights" "$packed"
+    step "$name is missing, so this build has all but what needs it (see docs/model.md)."
+    echo "Build again when online, or save $url as $weights." >&2
   fi
+}
+
+build_models() {
+  for model in "${MODELS[@]}"; do build_model $model; done
 }
 
 build_wasm() {
@@ -114,7 +123,7 @@ build_page() {
 
 build() {
   build_command
-  build_model
+  build_models
   build_wasm
   build_page
 }
@@ -135,7 +144,9 @@ lint_rust() {
 }
 
 run_tests() {
-  [ -f $MODEL ] || fail "the tests need the model. Save $WEIGHTS_URL as $WEIGHTS"
+  for model in "${MODELS[@]}"; do
+    [ -f "target/release/${model%% *}.bin" ] || fail "the tests need ${model%% *}, which could not be downloaded"
+  done
   step "Rust tests"
   cargo test --release
   step "Node tests"
@@ -210,6 +221,7 @@ case ${1:-build} in
   build) set_up; build ;;
   serve) set_up; build; exec vite preview www ;;
   test) set_up; build; lint_rust; lint_page; run_tests; test_install ;;
+  models) build_command; build_models ;;
   web) set_up; build_wasm; build_page ;;
   page) set_up; build_page ;;
   cargo) "$@" ;;

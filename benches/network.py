@@ -16,7 +16,7 @@ from PIL import Image
 from probe import dinov2
 
 ROUNDS, SIZE = 3, (420, 280)
-PUBLISHED = Path("target/model.safetensors")
+PUBLISHED = Path("target/dinov2-small.safetensors")
 WEIGHTS = Path(os.environ.get("LIKENESS_MODEL", "target/release/dinov2-small.bin"))
 ONNXRUNTIME_WEB = Path("target/peers/node_modules/onnxruntime-web/dist")
 

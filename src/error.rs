@@ -33,6 +33,9 @@ pub enum Error {
     /// The `learned` method was asked for without its weights.
     #[error("the learned method needs the DINOv2 model, which is not at hand")]
     ModelMissing,
+    /// Outlines were asked for without their weights.
+    #[error("outlines need the SAM 2.1 model, which is not at hand")]
+    SegmenterMissing,
     /// Weights or a trained model are cut short, corrupt or of the wrong kind.
     #[error("{0}")]
     DamagedModel(String),
@@ -52,7 +55,7 @@ impl Error {
             Self::InvalidBox(_) => "invalid_box",
             Self::InvalidInput(_) => "invalid_input",
             Self::NothingToMatch(_) => "nothing_to_match",
-            Self::ModelMissing => "model_missing",
+            Self::ModelMissing | Self::SegmenterMissing => "model_missing",
             Self::DamagedModel(_) => "damaged_model",
             Self::NewerVersion(_) => "newer_version",
         }

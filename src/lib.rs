@@ -30,6 +30,7 @@ pub mod transport;
 pub mod raster;
 
 pub mod drawing;
+pub mod nn;
 // Public only for the command and the benchmarks.
 #[doc(hidden)]
 pub mod features;
@@ -49,7 +50,7 @@ pub mod formats;
 mod wasm;
 
 pub use error::{Error, Result, Skipped};
-pub use features::patches::Network;
 pub use geometry::{Point, Rect};
 pub use method::Method;
+pub use nn::dinov2::Network;
 pub use raster::Picture;

@@ -32,16 +32,16 @@ fn quantise_rows<'a, S: Simd>(_: S, rows: impl Iterator<Item = &'a [f32]>, limit
 }
 
 /// Gives each row a mean of 0 and a variance of 1, then applies `gain` and `bias`. Rows are multiples of 16 long.
-pub fn layer_norm(rows: &mut [f32], gain: &[f32], bias: &[f32]) {
-    dispatch!(Level::new(), simd => normalise(simd, rows, gain, bias));
+pub fn layer_norm(rows: &mut [f32], gain: &[f32], bias: &[f32], epsilon: f32) {
+    dispatch!(Level::new(), simd => normalise(simd, rows, gain, bias, epsilon));
 }
 
 #[simd]
-fn normalise<S: Simd>(simd: S, rows: &mut [f32], gain: &[f32], bias: &[f32]) {
+fn normalise<S: Simd>(simd: S, rows: &mut [f32], gain: &[f32], bias: &[f32], epsilon: f32) {
     for row in rows.chunks_exact_mut(gain.len()) {
         let mean = total(simd, row, |values| values) / gain.len() as f32;
         let variance = total(simd, row, |values| (values - mean) * (values - mean)) / gain.len() as f32;
-        let factor = 1.0 / (variance + 1e-6).sqrt();
+        let factor = 1.0 / (variance + epsilon).sqrt();
         for ((value, gain), bias) in row.iter_mut().zip(gain).zip(bias) {
             *value = (*value - mean) * factor * gain + bias;
         }
@@ -112,7 +112,7 @@ fn maximum(row: &[f32]) -> f32 {
 
 /// To one part in 10,000.
 #[inline(always)]
-fn power_of_two(exponent: f32) -> f32 {
+pub(super) fn power_of_two(exponent: f32) -> f32 {
     let rounded = exponent + ROUNDER;
     let rest = exponent - (rounded - ROUNDER);
     let power = 0.999_928_1 + rest * (0.693_261 + rest * (0.242_611_12 + rest * 0.055_171_67));
@@ -158,7 +158,7 @@ mod tests {
     #[test]
     fn normalised_rows_survive_rounding() {
         let (mut normal, mut rows) = (scores(), Rows::default());
-        layer_norm(&mut normal, &[2.0; 96], &[1.0; 96]);
+        layer_norm(&mut normal, &[2.0; 96], &[1.0; 96], 1e-6);
         quantise([&normal[..]].into_iter(), 8191, &mut rows);
         let mean = scores().iter().sum::<f32>() / 96.0;
         let deviation = (scores().iter().map(|x| (x - mean).powi(2)).sum::<f32>() / 96.0).sqrt();

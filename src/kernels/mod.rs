@@ -1,5 +1,6 @@
 //! The only SIMD code. Every kernel gives the same bits on every target.
 pub mod activations;
+pub mod attention;
 pub mod blur;
 pub mod correlate;
 pub mod dot;

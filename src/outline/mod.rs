@@ -6,6 +6,7 @@
 mod fill;
 mod mask;
 mod polygons;
+mod prediction;
 mod simplify;
 mod trace;
 

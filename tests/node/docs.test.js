@@ -23,7 +23,7 @@ function checkout() {
   for (const name of ["node_modules", "tmp"]) mkdirSync(join(root, name));
   symlinkSync(inRepository("pkg"), join(root, "node_modules/likeness"));
   symlinkSync(inRepository("target"), join(root, "target"));
-  symlinkSync(inRepository("target/model.safetensors"), join(samples, "model.safetensors"));
+  symlinkSync(inRepository("target/dinov2-small.safetensors"), join(samples, "model.safetensors"));
   return { root, samples };
 }
 

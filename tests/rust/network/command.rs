@@ -25,7 +25,7 @@ fn a_missing_model_is_found_after_the_step_that_the_message_gives() {
     let (status, message) = run(home.path(), &["model", "path"]);
     assert!(status == 1 && message.contains("likeness model install model.safetensors"), "{message}");
 
-    let published = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("model.safetensors");
+    let published = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("dinov2-small.safetensors");
     let (status, installed) = run(home.path(), &["model", "install", published.to_str().unwrap()]);
     assert_eq!(status, 0, "{installed}");
     assert_eq!(run(home.path(), &["model", "path"]), (0, installed.clone()));

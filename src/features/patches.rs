@@ -1,0 +1,3 @@
+//! Learned descriptors of image patches.
+
+pub use crate::nn::dinov2::*;

@@ -1,0 +1,9 @@
+//! The operations that the networks are made of. Each takes and gives a [`Tensor`], with a row for each token.
+
+mod attention;
+mod layers;
+mod tensor;
+
+pub use attention::{attend, attend_in_lanes, query_scale};
+pub use layers::{Linear, Norm, Perceptron};
+pub use tensor::Tensor;
