@@ -9,6 +9,7 @@
 //! | Solve an optimal-transport problem exactly | [`transport::solve`] |
 //! | Find objects like a boxed example | [`locate::Finder`] |
 //! | Learn classes of images | [`classify`] |
+//! | Keep a labelling job, with undo | [`review::Review`] |
 //! | Read and write labels, projects and models | [`formats`] |
 //!
 //! Turn off the default feature, `cli`, to leave out the command's dependencies.
@@ -43,6 +44,8 @@ pub mod dataset;
 
 pub mod classify;
 pub mod locate;
+
+pub mod review;
 
 pub mod formats;
 

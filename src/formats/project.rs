@@ -5,6 +5,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::from_json;
+use crate::dataset::Kept;
+use crate::outline::Outline;
+pub use crate::review::{Decision, Mark, Photo as ProjectImage};
+use crate::review::{Label, Labels, Review};
 use crate::{Error, Method, Rect, Result};
 
 /// The name of the project within its archive.
@@ -13,7 +17,8 @@ pub const PROJECT_FILE: &str = "project.json";
 pub const PHOTO_FOLDER: &str = "photos";
 
 const FORMAT: &str = "likeness-project";
-const VERSION: u32 = 1;
+/// Version 2 only adds fields that may be absent, so version 1 reads as it is.
+const VERSION: u32 = 2;
 
 /// Settings, photos, search results and the user's decisions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +33,38 @@ pub struct Project {
     pub examples: Vec<ProjectExample>,
     /// Every photo, whether or not the archive holds it.
     pub images: Vec<ProjectImage>,
+    /// What imported files said of each of the labels, if any did.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub classes: Vec<ProjectClass>,
+    /// The names of imported labels that the user has deleted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deleted: Vec<String>,
+    /// What imported files said of the data set as a whole.
+    #[serde(default, skip_serializing_if = "Kept::is_empty")]
+    pub kept: Kept,
+    /// The real length of a pixel, once the user has measured it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scale: Option<Scale>,
+}
+
+/// The real length of a pixel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scale {
+    /// How many units it is long.
+    pub length: f64,
+    /// Such as "mm".
+    pub unit: String,
+}
+
+/// What imported files said of a label.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ProjectClass {
+    /// The names that they gave it.
+    #[serde(default)]
+    pub aliases: Vec<String>,
+    /// Its id and the like.
+    #[serde(default, skip_serializing_if = "Kept::is_empty")]
+    pub kept: Kept,
 }
 
 /// A box on one of the project's photos.
@@ -42,54 +79,9 @@ pub struct ProjectExample {
     pub class: usize,
     /// Whether it shows what not to find.
     pub negative: bool,
-}
-
-/// One photo and its boxes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ProjectImage {
-    /// Its path, which is unique in the project.
-    pub file: String,
-    /// The file's length, by which it is known again after its folder is renamed.
-    pub bytes: u64,
-    /// Its upright width and height, once it has been opened.
+    /// What in the box is the object.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub size: Option<[u32; 2]>,
-    /// Why it could not be read.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub problem: Option<String>,
-    /// What the last search found, weak candidates included. Absent if it was never searched.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub found: Option<Vec<Mark>>,
-    /// What the user drew, accepted or rejected. No search changes these.
-    pub decided: Vec<Decision>,
-    /// Whether the user has finished with the photo.
-    pub done: bool,
-}
-
-/// A box of some class.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Mark {
-    /// In pixels of the full-size, upright image.
-    #[serde(rename = "box")]
-    pub bounds: Rect,
-    /// Its place in [`Project::labels`].
-    pub class: usize,
-    /// Absent for a box that a person drew.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub score: Option<f64>,
-}
-
-/// The user's word on one box.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Decision {
-    /// The box as it now stands.
-    #[serde(flatten)]
-    pub mark: Mark,
-    /// Whether the box is wrong.
-    pub rejected: bool,
-    /// Where the suggestion was before the user moved it, so that it is not suggested again.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub origin: Option<Rect>,
+    pub outline: Option<Outline>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -99,6 +91,57 @@ struct Header {
 }
 
 impl Project {
+    /// A job as a project, in which a class is a label's place. The boxes of deleted labels stay only as removed ones.
+    pub fn new(review: &Review, method: Method, scale: Option<Scale>) -> Self {
+        let labels = review.labels();
+        let renumber = |mark: &mut Mark| {
+            let place = labels.place(mark.class);
+            mark.class = place.unwrap_or(labels.list.len());
+            place.is_some()
+        };
+        let image = |photo: &ProjectImage| {
+            let mut image = ProjectImage { pass: None, ..photo.clone() };
+            image.found.iter_mut().for_each(|found| found.retain_mut(renumber));
+            image.decided.iter_mut().for_each(|decision| decision.removed |= !renumber(&mut decision.mark));
+            image
+        };
+        let examples = review.examples().into_iter().filter_map(|example| {
+            Some(ProjectExample {
+                file: example.file.into(),
+                bounds: example.bounds,
+                class: labels.place(example.class)?,
+                negative: example.negative,
+                outline: example.outline.cloned(),
+            })
+        });
+        let class = |label: &Label| ProjectClass { aliases: label.aliases.clone(), kept: label.kept.clone() };
+        let is_imported = labels.list.iter().any(|label| !label.aliases.is_empty());
+        Self {
+            method,
+            threshold: review.threshold(),
+            labels: labels.list.iter().map(|label| label.name.clone()).collect(),
+            examples: examples.collect(),
+            images: review.photos().map(image).collect(),
+            classes: if is_imported { labels.list.iter().map(class).collect() } else { Vec::new() },
+            deleted: labels.deleted.clone(),
+            kept: labels.kept.clone(),
+            scale,
+        }
+    }
+
+    /// The job that this project holds.
+    pub fn into_review(self) -> Review {
+        let mut classes = self.classes.into_iter();
+        let label = |(id, name)| {
+            let ProjectClass { aliases, kept } = classes.next().unwrap_or_default();
+            Label { id, name, aliases, kept, merged: Vec::new() }
+        };
+        let list = self.labels.into_iter().enumerate().map(label).collect();
+        let mut review = Review::new(Labels { list, deleted: self.deleted, kept: self.kept }, self.threshold);
+        self.images.into_iter().for_each(|image| review.restore(image));
+        review
+    }
+
     /// Reads and checks a `project.json`.
     pub fn from_json(bytes: &[u8]) -> Result<Self> {
         let Header { format, version } = from_json(bytes, "a Likeness project")?;
@@ -146,8 +189,8 @@ impl Project {
             if !files.insert(&image.file) {
                 return refuse(format!("it lists {} twice", image.file));
             }
-            let mut marks =
-                image.decided.iter().map(|decision| &decision.mark).chain(image.found.iter().flatten());
+            let standing = image.decided.iter().filter(|decision| !decision.removed);
+            let mut marks = standing.map(|decision| &decision.mark).chain(image.found.iter().flatten());
             if !marks.all(|mark| is_sound(mark.bounds, mark.class)) {
                 return refuse(format!("a box in {} has no class or no place", image.file));
             }

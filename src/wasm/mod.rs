@@ -6,6 +6,7 @@ mod formats;
 mod locate;
 mod model;
 mod picture;
+mod review;
 mod transport;
 
 use serde::Serialize;

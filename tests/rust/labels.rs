@@ -186,9 +186,9 @@ const PROJECT: &str = r#"{"format":"likeness-project","version":1,"method":"clas
 
 #[test]
 fn a_project_is_read_whole_or_refused() {
-    assert_eq!(Project::from_json(PROJECT.as_bytes()).unwrap().to_json(), PROJECT);
+    assert_eq!(Project::from_json(PROJECT.as_bytes()).unwrap().to_json(), PROJECT.replace(":1,", ":2,"));
     let code = |from, to| Project::from_json(PROJECT.replace(from, to).as_bytes()).unwrap_err().code();
-    assert_eq!(code("\"version\":1", "\"version\":2"), "newer_version");
+    assert_eq!(code("\"version\":1", "\"version\":3"), "newer_version");
     assert_eq!(code("[\"cup\"]", "[]"), "invalid_input");
     assert_eq!(code("3.5", "1e99"), "invalid_input");
     assert_eq!(code("true}]}", "true}"), "invalid_input");

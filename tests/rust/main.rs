@@ -7,4 +7,5 @@ mod labels;
 mod locate;
 mod locate_command;
 mod network;
+mod review;
 mod transport;

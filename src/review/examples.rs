@@ -1,0 +1,92 @@
+//! The decisions that a search learns from.
+
+use serde::Serialize;
+
+use super::job::Review;
+use super::nearby::Nearby;
+use super::photo::Decision;
+use super::shown::{Shown, State};
+use crate::Rect;
+use crate::outline::Outline;
+
+/// For each label, of each sign. More slow the search and add little.
+const MOST_EXAMPLES: usize = 6;
+/// A rejected box that shares this much with an accepted one was badly placed, and is no look-alike.
+const MISPLACED_SHARE: f32 = 0.3;
+
+/// A decision that a search is to learn from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ChosenExample<'a> {
+    /// Its photo.
+    pub file: &'a str,
+    /// Where it is.
+    #[serde(rename = "box")]
+    pub bounds: Rect,
+    /// Its label's id.
+    pub class: usize,
+    /// Whether it shows what not to find.
+    pub negative: bool,
+    /// What in the box is the object.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outline: Option<&'a Outline>,
+}
+
+impl Review {
+    /// The best few decisions of each label: first those that show the object, then the look-alikes.
+    pub fn examples(&self) -> Vec<ChosenExample<'_>> {
+        let mut groups = vec![Vec::new(); 2 * self.labels.list.len()];
+        for seen in self.all_seen() {
+            let file = seen.photo.file.as_str();
+            let mut objects = None;
+            for (turn, shown) in seen.decisions().enumerate() {
+                let Shown { bounds, class, outline, .. } = shown;
+                let negative = shown.state == State::Rejected;
+                let Some(place) = self.labels.place(class) else { continue };
+                let best: &mut Vec<(_, _)> =
+                    &mut groups[usize::from(negative) * self.labels.list.len() + place];
+                // Among equals, each photo gives one box before any gives two.
+                let rank = (-surprise(&seen.photo.decided[shown.index]), turn);
+                let at = best.partition_point(|(other, _)| *other <= rank);
+                if at == MOST_EXAMPLES || self.unusable.iter().any(|it| it.0 == file && it.1 == bounds) {
+                    continue;
+                }
+                if negative {
+                    let (accepted, nearby) = objects.get_or_insert_with(|| {
+                        let accepted: Vec<Shown> = seen.accepted().collect();
+                        let nearby = Nearby::new(accepted.iter().map(|object| object.bounds).zip(0..));
+                        (accepted, nearby)
+                    });
+                    if nearby.touching(bounds).any(|index| is_misplaced(&shown, &accepted[index])) {
+                        continue;
+                    }
+                }
+                best.insert(at, (rank, ChosenExample { file, bounds, class, negative, outline }));
+                best.truncate(MOST_EXAMPLES);
+            }
+        }
+        groups.into_iter().flatten().map(|(_, example)| example).collect()
+    }
+
+    /// Passes over a box that a search has found too plain or too small to learn from.
+    pub fn refuse_example(&mut self, file: String, bounds: Rect) {
+        self.unusable.push((file, bounds));
+    }
+}
+
+/// How wrong the search was about a box, which is how much there is to learn from it.
+fn surprise(decision: &Decision) -> f64 {
+    match decision.mark.score {
+        Some(score) if decision.rejected => score,
+        Some(score) if decision.origin.is_none() => 1.0 - score,
+        Some(_) => 1.0,
+        // The search missed it altogether.
+        None => 2.0,
+    }
+}
+
+fn is_misplaced(rejected: &Shown, object: &Shown) -> bool {
+    let smaller = rejected.bounds.area().min(object.bounds.area());
+    rejected.class == object.class
+        && rejected.bounds.intersection(object.bounds).area() > MISPLACED_SHARE * smaller
+}
