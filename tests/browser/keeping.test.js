@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { CUP, command, folder, overlap, SCENES, samplePath } from "../node/support.js";
+import { CUP, command, folder, overlap, SCENES, samplePath, stripes } from "../node/support.js";
 import { clearRows, countRows, whileDiskIsBusy } from "./database.js";
 import { boxesByPhoto, cups, searched, startSearch } from "./labelling.js";
-import { button, downloadFrom, dragBox, drop, saved, visit } from "./support.js";
+import { button, downloadFrom, dragBox, drop, noticed, saved, visit } from "./support.js";
 
 test("cleared storage is visible, and the project file restores the work and runs in the command", async (t) => {
   const { page, context, site } = await visit(t);
@@ -79,30 +79,65 @@ test("photos out of reach are reattached by dropping their folder, even renamed"
   assert.deepEqual(await boxesByPhoto(page), before);
 });
 
-test("one tab cannot overwrite another, and erasing leaves nothing", async (t) => {
-  const { page, context, site } = await visit(t);
+test("erasing leaves nothing", async (t) => {
+  const { page } = await visit(t);
   await drop(page, [cups()]);
-  await page.getByRole("application").waitFor();
-  await saved(page);
-  // As if side by side: a tab that got the focus would take up the other's changes first.
-  await page.evaluate(() => addEventListener("focus", (event) => event.stopImmediatePropagation(), true));
-  const other = await context.newPage();
-  await other.goto(site.url);
-  await button(other, /^cups\/c\.jpg/).click();
-  await dragBox(other, [10, 10, 90, 90]);
-  await saved(other);
   await dragBox(page, CUP);
-  await page.getByText("Another tab has changed").waitFor();
-  await button(page, "Load the other tab's work").click();
   await saved(page);
-  const boxes = await boxesByPhoto(page);
-  assert.deepEqual([boxes["a.jpg"], boxes["c.jpg"][0].box], [[], [10, 10, 90, 90]]);
-
-  await other.close();
   page.on("dialog", (dialog) => dialog.accept());
   await button(page, "Erase all").click();
   await button(page, "Choose a folder").waitFor();
   for (const name of ["items", "photos"]) assert.equal(await countRows(page, "locate", name), 0);
+});
+
+test("the stored copies serve once the folder has been renamed, and a reload returns to the open photo", async (t) => {
+  const { page } = await visit(t, "", { onDisk: true });
+  const more = Array.from({ length: 36 }, (_, index) => [`d/${index}.png`, stripes(3, index)]);
+  const photos = cups(Object.fromEntries(more));
+  await drop(page, [photos]);
+  await dragBox(page, CUP);
+  await saved(page);
+  renameSync(photos, `${photos}-2`);
+  await button(page, "All photos (Esc)").click();
+  await page.locator(".gallery").evaluate((gallery) => gallery.scrollTo(0, 1e6));
+  await button(page, /^cups\/d\/35\.png/).click();
+  await page.getByRole("application", { name: /^35\.png/ }).waitFor();
+  await saved(page);
+  await page.reload();
+  await page.getByRole("application", { name: /^35\.png/ }).waitFor();
+  assert.equal(await countRows(page, "locate", "photos"), 40);
+  await drop(page, [`${photos}-2`]);
+  await noticed(page, "Recognised 40 photos");
+  assert.equal(Object.keys(await boxesByPhoto(page)).length, 40);
+});
+
+test("a sample that is left open in one tab cannot erase the work of another", async (t) => {
+  const { page, context, site } = await visit(t);
+  await button(page, /^Count things/).click();
+  await searched(page);
+  const other = await context.newPage();
+  await other.goto(site.url);
+  await drop(other, [cups()]);
+  await other.getByRole("application", { name: /^a\.jpg/ }).waitFor();
+  await dragBox(other, CUP);
+  await button(page, "Work here").click();
+  await button(page, "Erase all").waitFor();
+  assert.equal(await button(page, "Close sample").count(), 0);
+  assert.deepEqual((await boxesByPhoto(page))["a.jpg"], [{ box: CUP, label: "object" }]);
+});
+
+test("work on a sample is given up only after asking", async (t) => {
+  const { page } = await visit(t);
+  await button(page, /^Count things/).click();
+  await searched(page);
+  await dragBox(page, [5, 5, 25, 20]);
+  const asked = page.waitForEvent("dialog");
+  await drop(page, [samplePath("cat.jpg")]);
+  await (await asked).dismiss();
+  await button(page, "Erase all").waitFor();
+  await button(page, /more photo|Search again/).waitFor();
+  const boxes = await boxesByPhoto(page);
+  assert.deepEqual([boxes["coins.jpg"][1].box, boxes["cat.jpg"]], [[5, 5, 25, 20], []]);
 });
 
 test("photos that are dropped while the old work is being erased are kept", async (t) => {
@@ -132,7 +167,7 @@ test("photos that are dropped while the work is being loaded join it, and a tab 
   await button(other, "Find in 2 photos").waitFor();
   await saved(other);
   await page.evaluate(() => dispatchEvent(new Event("focus")));
-  await button(page, /^cat\.jpg/).waitFor();
+  await page.getByText("1 of 2").waitFor();
   assert.deepEqual(await boxesByPhoto(page), {
     "coffee.jpg": [{ box: CUP, label: "object" }],
     "cat.jpg": [],

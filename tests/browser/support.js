@@ -6,7 +6,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import { delimiter, extname, join } from "node:path";
-import { inRepository } from "../node/support.js";
+import { folder, inRepository } from "../node/support.js";
 
 /** Loads one of the site's development dependencies. */
 export const require = createRequire(inRepository("www/"));
@@ -51,6 +51,13 @@ export const chromiumPath = () => findBrowser("CHROMIUM", ["chromium", "chromium
 
 export const launch = () => require("playwright-core").chromium.launch({ executablePath: chromiumPath() });
 
+/** A private window keeps its storage in memory, and treats stored files differently. */
+const launchOnDisk = (settings) =>
+  require("playwright-core").chromium.launchPersistentContext(folder(), {
+    ...settings,
+    executablePath: chromiumPath(),
+  });
+
 /** Runs in the page. A notice goes after a few seconds, so a test that looked for it could come too late. */
 export function recordNotices() {
   globalThis.notices = new Set();
@@ -68,15 +75,16 @@ export const button = (scope, name) => scope.getByRole("button", { name, exact: 
 export const saved = (page) => page.getByText("Saved in this browser").waitFor();
 
 /** Opens the site at `hash` in a fresh profile for one test, which then fails on any uncaught error. */
-export async function visit(t, hash = "", { root, ...options } = {}) {
-  const [site, browser] = await Promise.all([serve(root), launch()]);
+export async function visit(t, hash = "", { root, onDisk, ...options } = {}) {
+  const settings = { viewport: { width: 1280, height: 800 }, ...options };
+  const [site, browser] = await Promise.all([serve(root), onDisk ? launchOnDisk(settings) : launch()]);
   const errors = [];
   t.after(async () => {
     await browser.close();
     site.close();
     assert.deepEqual(errors, []);
   });
-  const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
+  const context = onDisk ? browser : await browser.newContext(settings);
   context.setDefaultTimeout(PATIENCE);
   await context.addInitScript(recordNotices);
   context.on("weberror", (event) => errors.push(event.error().message));
@@ -95,17 +103,27 @@ export async function drop(page, paths, at = { x: 400, y: 300 }) {
   await session.send("Input.dispatchDragEvent", { type: "drop", ...at, data });
 }
 
-/** Drags across a box, in the image's pixels, on the box editor within `scope`. */
-export async function dragBox(scope, [x0, y0, x1, y1]) {
+/** The mouse, and where the image's pixels are on screen, for the box editor within `scope`. */
+export async function editorIn(scope) {
   const svg = scope.getByRole("application").locator("svg");
   await svg.scrollIntoViewIfNeeded();
   const { a, d, e, f } = await svg.evaluate((element) =>
     DOMMatrix.fromMatrix(element.getScreenCTM()).toJSON(),
   );
-  const { mouse } = svg.page();
-  await mouse.move(a * x0 + e, d * y0 + f);
+  return { mouse: svg.page().mouse, onScreen: ([x, y]) => [a * x + e, d * y + f] };
+}
+
+export async function clickAt(scope, point, options) {
+  const { mouse, onScreen } = await editorIn(scope);
+  await mouse.click(...onScreen(point), options);
+}
+
+/** Drags across a box, in the image's pixels. */
+export async function dragBox(scope, [x0, y0, x1, y1]) {
+  const { mouse, onScreen } = await editorIn(scope);
+  await mouse.move(...onScreen([x0, y0]));
   await mouse.down();
-  await mouse.move(a * x1 + e, d * y1 + f, { steps: 4 });
+  await mouse.move(...onScreen([x1, y1]), { steps: 4 });
   await mouse.up();
 }
 

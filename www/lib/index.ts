@@ -11,5 +11,6 @@ export { setWorkers } from "./pool.ts";
 export * from "./predict.ts";
 export * from "./preview.ts";
 export * from "./project.ts";
+export * from "./review.ts";
 export * from "./transport.ts";
 export type * from "./types.ts";

@@ -8,7 +8,7 @@ export type Call = Omit<Request, "module">;
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
-function wasmModule(): Promise<WebAssembly.Module> {
+export function wasmModule(): Promise<WebAssembly.Module> {
   compiled ??= compile().catch((error) => {
     compiled = undefined;
     throw error;

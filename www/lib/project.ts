@@ -8,6 +8,8 @@ export interface Mark {
   class: number;
   /** Absent for a box that a person drew. */
   score?: number;
+  /** Polygons, each `[x, y, x, y, ...]`. */
+  outline?: number[][];
 }
 
 /** The user's word on one box. */
@@ -15,6 +17,14 @@ export interface Decision extends Mark {
   rejected: boolean;
   /** Where the suggestion was before the user moved it, so that it is not suggested again. */
   origin?: Box;
+  /** A removed box is never shown. It stays so that it does not come again. */
+  removed?: boolean;
+}
+
+/** The real length of a pixel. */
+export interface Scale {
+  length: number;
+  unit: string;
 }
 
 export interface ProjectImage {
@@ -40,6 +50,7 @@ export interface Project {
   labels: string[];
   examples: { file: string; box: Box; class: number; negative: boolean }[];
   images: ProjectImage[];
+  scale?: Scale;
 }
 
 /** Reads and checks a `project.json`. */

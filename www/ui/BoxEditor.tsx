@@ -1,24 +1,18 @@
-import { type Box, preview } from "likeness";
+import { preview } from "likeness";
 import type { ComponentChildren } from "preact";
-import { useRef } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { inside, rectOf } from "./boxes.ts";
+import { readable } from "./database.ts";
 import { IconButton } from "./Icon.tsx";
 import { type Photo, useBlobUrl } from "./photo.ts";
+import { Caption, Handled, type Shape, Shapes } from "./Shapes.tsx";
 import { type Editing, useGestures } from "./useGestures.ts";
 import { useTask } from "./useTask.ts";
 import { useViewport, type Viewport } from "./useViewport.ts";
 
-interface ShownBox {
-  box: Box;
-  caption?: string;
-  colour?: string;
-  /** A class for the box's look. */
-  kind?: string;
-}
-
 interface Props extends Editing {
   photo: Photo;
-  boxes: ShownBox[];
+  boxes: Shape[];
   /** Whether the wheel zooms, and buttons for zoom are shown. Keys and pinching always work. */
   zoomable?: boolean;
   /** SVG over the photo, in its pixels. */
@@ -31,11 +25,15 @@ const HELP = "Drag or press B to draw a box. Arrows move it, Shift and arrows re
 export function BoxEditor({ photo, boxes, zoomable, children, ...editing }: Props) {
   const element = useRef<HTMLDivElement>(null);
   const viewport = useViewport(element, photo);
-  const { drag, cursor, handlers } = useGestures(
-    photo,
-    boxes.map(({ box }) => box),
-    viewport,
-    editing,
+  const { drag, aim, cursor, handlers } = useGestures(photo, boxes, viewport, editing);
+  const [{ selected, tool }, { unit }] = [editing, viewport];
+  const chosen = selected === undefined ? undefined : boxes[selected];
+  const moved = drag?.index === undefined ? undefined : drag.box;
+  // A tool shows the selected outline in its own way.
+  const showsHandles = !tool || !chosen?.outline;
+  const layer = useMemo(
+    () => <Shapes shapes={boxes.filter((shape) => shape !== chosen || (shape.outline && !tool))} />,
+    [boxes, chosen, !tool],
   );
   const { x, y, width, height } = rectOf(viewport.view);
   function onWheel(event: WheelEvent) {
@@ -47,7 +45,7 @@ export function BoxEditor({ photo, boxes, zoomable, children, ...editing }: Prop
       <div
         ref={element}
         role="application"
-        aria-label={`${photo.file.name}. ${HELP}`}
+        aria-label={`${photo.file.name}. ${tool?.help ?? HELP}`}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: an application takes keys of its own
         tabIndex={0}
         style={{ cursor }}
@@ -63,23 +61,24 @@ export function BoxEditor({ photo, boxes, zoomable, children, ...editing }: Prop
           />
           <Detail photo={photo} viewport={viewport} />
           {children}
-          {boxes.map((shown, index) => (
-            <Outline
-              key={index}
-              {...shown}
-              box={(drag?.index === index && drag.box) || shown.box}
-              selected={index === editing.selected}
-              unit={viewport.unit}
+          {layer}
+          {chosen && showsHandles && <Handled {...chosen} box={moved ?? chosen.box} unit={unit} />}
+          {boxes.map((shape, index) => shape.caption && <Caption key={index} {...shape} unit={unit} />)}
+          {drag?.box && drag.index === undefined && <Shapes shapes={[{ box: drag.box }]} />}
+          {tool?.overlay(unit)}
+          {aim && (
+            <path
+              class="aim"
+              d={`M${aim[0] - 9 * unit} ${aim[1]}h${18 * unit}M${aim[0]} ${aim[1] - 9 * unit}v${18 * unit}`}
             />
-          ))}
-          {drag?.box && drag.index === undefined && <Outline box={drag.box} unit={viewport.unit} />}
+          )}
         </svg>
       </div>
       {zoomable && (
         <div class="zoom">
-          <IconButton icon="minus" label="Zoom out (-)" onClick={() => viewport.move(1 / 1.5)} />
+          <IconButton icon="minus" repeats label="Zoom out (-)" onClick={() => viewport.move(1 / 1.5)} />
           <IconButton icon="fit" label="Fit (0)" onClick={() => viewport.move(0)} />
-          <IconButton icon="plus" label="Zoom in (+)" onClick={() => viewport.move(1.5)} />
+          <IconButton icon="plus" repeats label="Zoom in (+)" onClick={() => viewport.move(1.5)} />
         </div>
       )}
     </div>
@@ -94,36 +93,10 @@ function Detail({ photo, viewport }: { photo: Photo; viewport: Viewport }) {
     async (signal) => {
       if (!wanted) return undefined;
       await new Promise((resolve) => setTimeout(resolve, 250));
-      return preview(photo.file, { box, signal });
+      return preview(readable(photo.file), { box, signal });
     },
     [photo, wanted, ...box],
   );
   const url = useBlobUrl(detail?.blob);
   return url ? <image href={url} {...rectOf(box)} preserveAspectRatio="none" /> : null;
-}
-
-function Outline({
-  box,
-  caption,
-  colour,
-  kind = "",
-  selected,
-  unit,
-}: ShownBox & { selected?: boolean; unit: number }) {
-  const [x0, y0, x1, y1] = box;
-  const corners = selected ? [x0, x1].flatMap((cx) => [y0, y1].map((cy) => ({ cx, cy }))) : [];
-  return (
-    <g class={`outline ${kind} ${selected ? "selected" : ""}`} style={{ color: colour }}>
-      <rect class="halo" {...rectOf(box)} />
-      <rect {...rectOf(box)} />
-      {corners.map((corner, index) => (
-        <circle key={index} {...corner} r={4.5 * unit} />
-      ))}
-      {caption && (
-        <text transform={`translate(${x0} ${y0}) scale(${unit})`} x="5" y={y0 < 20 * unit ? 16 : -7}>
-          {caption}
-        </text>
-      )}
-    </g>
-  );
 }

@@ -12,7 +12,15 @@ interface Props {
 /** A modal dialog, open while it is mounted. */
 export function Dialog({ title, wide, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    const [element, opener] = [dialog.current, document.activeElement as HTMLElement | null];
+    element?.showModal();
+    // A dialog that is merely taken away does not give the focus back.
+    return () => {
+      element?.close();
+      opener?.focus({ preventScroll: true });
+    };
+  }, []);
   return (
     <dialog ref={dialog} class={wide ? "wide" : undefined} aria-label={title} onClose={onClose}>
       <div class="stack">

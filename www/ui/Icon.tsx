@@ -1,6 +1,7 @@
 /** Strokes on a 24 x 24 grid. */
 const PATHS = {
   back: "M15 5l-7 7 7 7",
+  box: "M5 6h14v12H5z",
   check: "M5 12.5l4.5 4.5L19 7.5",
   close: "M6 6l12 12M18 6L6 18",
   download: "M12 4v11m-5-4l5 5 5-5M5 20h14",
@@ -11,16 +12,20 @@ const PATHS = {
   image: "M4 5h16v14H4zm0 11l5-5 4 4 2-2 5 5",
   lock: "M6 11h12v9H6zm2.5 0V8a3.5 3.5 0 017 0v3",
   minus: "M5 12h14",
+  more: "M5 12h.5m6.25 0h.5m6.25 0h.5",
   plus: "M12 5v14M5 12h14",
+  polygon: "M5 9l7-5 7 6-3 9H7z",
   redo: "M15 5l5 5-5 5m5-5H9a4.5 4.5 0 000 9h3",
+  ruler: "M3 9h18v6H3zm4 0v3m5-3v3m5-3v3",
   search: "M10.5 4a6.5 6.5 0 100 13 6.5 6.5 0 000-13zm5 11.5L20 20",
   swap: "M8 4L4 8l4 4M4 8h14m-2 4l4 4-4 4m4-4H6",
   theme: "M12 4a8 8 0 100 16 8 8 0 000-16zm0 0v16m0-12h6.5M12 12h8m-8 4h6.5",
   trash: "M5 7h14M10 7V4h4v3M7 7l1 13h8l1-13",
+  wand: "M4 20L15 9m1-6v3m5 2h-3m1.5-3.5L18 6m1.5 5.5L18 10m-5.5-5.5L14 6",
   undo: "M9 5l-5 5 5 5m-5-5h11a4.5 4.5 0 010 9h-3",
 };
 
-type IconName = keyof typeof PATHS;
+export type IconName = keyof typeof PATHS;
 
 export function Icon({ name }: { name: IconName }) {
   return (
@@ -35,13 +40,15 @@ interface IconButtonProps {
   label: string;
   onClick(): void;
   disabled?: boolean;
+  /** Whether each click of a quick run counts. */
+  repeats?: boolean;
 }
 
-export function IconButton({ icon, label, onClick, disabled }: IconButtonProps) {
+export function IconButton({ icon, label, onClick, disabled, repeats }: IconButtonProps) {
   return (
     <button
       type="button"
-      class="quiet square"
+      class={repeats ? "quiet square repeats" : "quiet square"}
       aria-label={label}
       title={label}
       disabled={disabled}

@@ -4,12 +4,16 @@ import type { FunctionComponent } from "preact";
 import { dragging } from "./files.ts";
 import { Icon, IconButton } from "./Icon.tsx";
 import { Notices } from "./notices.tsx";
+import { OneTab, type Shared } from "./OneTab.tsx";
+import { withStorage } from "./remembered.ts";
 
 export interface Tool {
   /** The tool's address is `#id`. */
   id: string;
   title: string;
   View: FunctionComponent;
+  /** Where it keeps its work, if it keeps any. */
+  store?: Shared;
 }
 
 const hash = signal(location.hash);
@@ -24,15 +28,6 @@ const theme = signal(withStorage(() => localStorage.getItem(THEME_KEY)) ?? "");
 effect(() => {
   document.documentElement.style.colorScheme = theme.value;
 });
-
-/** Browsers can forbid storage, and the theme is not worth a message. */
-function withStorage<Result>(use: () => Result): Result | undefined {
-  try {
-    return use();
-  } catch {
-    return undefined;
-  }
-}
 
 function toggleTheme() {
   theme.value = theme.value ? "" : systemIsDark ? "light" : "dark";
@@ -65,10 +60,19 @@ export function Shell({ tools }: { tools: Tool[] }) {
         <IconButton icon="theme" label="Switch between light and dark" onClick={toggleTheme} />
       </header>
       <main class={dragging.value ? "dragging" : undefined}>
-        {supported ? <open.View /> : <Unsupported />}
+        {supported ? <Opened {...open} /> : <Unsupported />}
       </main>
       <Notices />
     </>
+  );
+}
+
+function Opened({ id, View, store }: Tool) {
+  if (!store) return <View />;
+  return (
+    <OneTab key={id} store={store}>
+      <View />
+    </OneTab>
   );
 }
 

@@ -2,6 +2,7 @@
 
 import type { NamedFile } from "likeness";
 import { fileAt, pathOf, tidy } from "./files.ts";
+import { report } from "./notices.tsx";
 
 const MOST_BYTES = 8e9;
 const MOST_FILES = 200_000;
@@ -23,10 +24,19 @@ export async function zip(files: NamedFile[]): Promise<Blob> {
   return writer.close(undefined, pausing);
 }
 
+/** An entry's path with plain slashes and no root, or nothing if it is a folder's. */
+function pathIn(name: string): string {
+  const parts = name.split(/[/\\]/);
+  return parts.at(-1) ? parts.filter((part) => !/^\.{0,2}$/.test(part)).join("/") : "";
+}
+
 /** An archive's files, each with its path there after `prefix`. */
 export async function unzip(archive: Blob, prefix = ""): Promise<File[]> {
   const { BlobReader, BlobWriter, ZipReader } = await library();
-  const entries = await new ZipReader(new BlobReader(archive), { checkSignature: true })
+  const entries = await new ZipReader(new BlobReader(archive), {
+    checkSignature: true,
+    filenameValidation: "tolerant",
+  })
     .getEntries(pausing)
     .catch(() => {
       throw new Error("the archive is damaged or cut short");
@@ -37,9 +47,15 @@ export async function unzip(archive: Blob, prefix = ""): Promise<File[]> {
   ) {
     throw new Error("the archive is past the limit of 8 GB or 200,000 files; unpack it and drop the folder");
   }
+  if (entries.some(({ encrypted }) => encrypted))
+    throw new Error("the archive has a password; unpack it and drop the folder");
   const files = [];
   for (const entry of entries) {
-    if (!entry.directory) files.push(fileAt(prefix + entry.filename, await entry.getData(new BlobWriter())));
+    const path = pathIn(entry.filename);
+    if (entry.directory || !path) continue;
+    // One bad entry must not cost the rest.
+    const data = await entry.getData(new BlobWriter()).catch(() => report("it is damaged", prefix + path));
+    if (data) files.push(fileAt(prefix + path, data));
   }
   return files;
 }

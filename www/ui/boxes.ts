@@ -50,6 +50,13 @@ export function gripAt([x0, y0, x1, y1]: Box, [x, y]: Point, reach: number): Gri
   return grip.includes(1) ? grip : WHOLE;
 }
 
+/** Polygons, each `[x, y, x, y, ...]`, as an SVG path. */
+export const pathOf = (outline: number[][]) => outline.map((polygon) => `M${polygon.join(" ")}Z`).join("");
+
+export const cornersOf = ([x0, y0, x1, y1]: Box) => [[x0, y0, x1, y0, x1, y1, x0, y1]];
+
+export const areaOf = ([x0, y0, x1, y1]: Box) => (x1 - x0) * (y1 - y0);
+
 export function cursorFor(grip: Grip | undefined): string {
   if (!grip) return "crosshair";
   if (grip === WHOLE) return "move";

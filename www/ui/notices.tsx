@@ -26,10 +26,9 @@ export const notify = (text: string) => show({ text, problem: false });
 export function report(error: unknown, subject?: string): undefined {
   if (error instanceof Error && error.name === "AbortError") return;
   const cause = error instanceof Error ? error.message : String(error);
-  show({
-    text: subject ? `${subject}: ${cause}` : cause.replace(/^./, (first) => first.toUpperCase()),
-    problem: true,
-  });
+  // A cause is shown as it is, since it may start with a file's name.
+  const heading = subject ?? (typeof error === "string" ? undefined : "That did not work");
+  show({ text: heading ? `${heading}: ${cause}` : cause, problem: true });
 }
 
 addEventListener("unhandledrejection", (event) => report(event.reason));

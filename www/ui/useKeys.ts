@@ -1,7 +1,13 @@
 import { useLayoutEffect } from "preact/hooks";
 
-/** Shortcuts, such as "a", "arrowleft" or "mod+shift+z", wherever the focused element has no use for the key. */
-export function useKeys(actions: Record<string, (() => unknown) | undefined>): void {
+type Actions = Record<string, (() => unknown) | undefined>;
+
+/**
+ * Shortcuts, such as "a", "arrowleft" or "mod+shift+z", wherever the focused element has no use for the key.
+ * A held key acts once, unless it is among the `repeating`.
+ */
+export function useKeys(once: Actions, repeating: Actions = {}): void {
+  const actions = { ...once, ...repeating };
   useLayoutEffect(() => {
     function press(event: KeyboardEvent) {
       const modifiers = event.ctrlKey || event.metaKey ? `mod+${event.shiftKey ? "shift+" : ""}` : "";
@@ -11,7 +17,7 @@ export function useKeys(actions: Record<string, (() => unknown) | undefined>): v
           ? "button, a, summary, input, select"
           : key.startsWith("arrow")
             ? "input, select"
-            : "[type=text], select";
+            : "[type=text], [type=number], select";
       const action = actions[modifiers + key];
       if (
         !action ||
@@ -21,7 +27,7 @@ export function useKeys(actions: Record<string, (() => unknown) | undefined>): v
       )
         return;
       event.preventDefault();
-      action();
+      if (!event.repeat || modifiers + key in repeating) action();
     }
     addEventListener("keydown", press);
     return () => removeEventListener("keydown", press);

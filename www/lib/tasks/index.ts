@@ -6,4 +6,5 @@ export * from "./formats.ts";
 export * from "./locate.ts";
 export * from "./model.ts";
 export { preview } from "./picture.ts";
+export * from "./review.ts";
 export * from "./transport.ts";

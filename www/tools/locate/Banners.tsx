@@ -1,20 +1,29 @@
+import { computed } from "@preact/signals";
 import type { FileId } from "likeness";
+import { hasCopy } from "../../ui/database.ts";
 import { PickButton } from "../../ui/PickButton.tsx";
 import { count } from "../../ui/words.ts";
 import { receive } from "./intake.ts";
 import { saveProject } from "./project.ts";
 import { store } from "./storage.ts";
 import { leftOut } from "./view.ts";
-import { itemList, photos } from "./work.ts";
+import { isReachable, items, overview, photos } from "./work.ts";
 
 const MOST_LISTED = 200;
 
+let lastUncopied = 0;
+
+/** The photos that a reload would put out of reach. It holds still while a save is under way. */
+export const uncopied = computed(() => {
+  const isAtRisk = ([path, file]: [string, File]) => isReachable(path) && !hasCopy(file);
+  if (store.state.value === "saved") lastUncopied = [...photos.value].filter(isAtRisk).length;
+  return lastUncopied;
+});
+
 /** What stands between the user and their work, for as long as it does. */
 export function Banners() {
-  const lost = itemList.value.filter(({ file }) => !photos.value.has(file)).length;
-  const skipped = itemList.value.flatMap(({ file, problem }) =>
-    problem ? [{ file, message: problem }] : [],
-  );
+  const lost = [...items.value.keys()].filter((file) => !isReachable(file)).length;
+  const skipped = overview.value.skipped.map(([file, message]) => ({ file, message }));
   const conflict = store.state.value === "conflict";
   return (
     <>
@@ -31,6 +40,17 @@ export function Banners() {
           </button>
           <button type="button" onClick={() => (conflict ? store.reload() : store.save())}>
             {conflict ? "Load the other tab's work" : "Try again"}
+          </button>
+        </div>
+      )}
+      {uncopied.value > 0 && store.state.value !== "failed" && (
+        <div class="banner row" role="status">
+          <p>
+            Your boxes are saved, but <strong>not {count(uncopied.value, "photo")}</strong>: the browser has
+            no room for them, or could not copy them. After a reload, drop their folder again.
+          </p>
+          <button type="button" onClick={() => store.save()}>
+            Try again
           </button>
         </div>
       )}

@@ -1,12 +1,15 @@
+import type { Job } from "likeness";
+import type { ComponentChildren } from "preact";
 import { Icon } from "../../ui/Icon.tsx";
-import { type AnyMark, kindOf } from "./marks.ts";
 import { SearchButton } from "./SearchButton.tsx";
 import { hasExample, labels, settings } from "./work.ts";
 
 interface Props {
-  mark: AnyMark | undefined;
+  shown: Job.Shown | undefined;
   onRule(accept: boolean): void;
   onLabel(label: number): void;
+  /** The controls of the tool in hand. */
+  children: ComponentChildren;
 }
 
 const KEYS = {
@@ -20,14 +23,17 @@ const KEYS = {
 };
 
 /** The next thing to do: box an example, start the search, or rule on the selected box. */
-export function BoxBar({ mark, onRule, onLabel }: Props) {
+export function BoxBar({ shown, onRule, onLabel, children }: Props) {
   const hasSearched = settings.value.search !== undefined;
   return (
     <div class="toolbar box-bar">
-      {!hasExample.value && <strong class="call">Drag a box around the object that you want to find.</strong>}
-      {mark && <Ruling mark={mark} onRule={onRule} onLabel={onLabel} />}
+      {children}
+      {!children && !hasExample.value && (
+        <strong class="call">Drag a box around the object that you want to find.</strong>
+      )}
+      {shown && <Ruling shown={shown} onRule={onRule} onLabel={onLabel} />}
       {hasExample.value && !hasSearched && <SearchButton primary />}
-      {hasExample.value && hasSearched && !mark && <Keys />}
+      {!children && hasExample.value && hasSearched && !shown && <Keys />}
     </div>
   );
 }
@@ -45,33 +51,33 @@ function Keys() {
   );
 }
 
-function Ruling({ mark, onRule, onLabel }: Props & { mark: AnyMark }) {
-  const kind = kindOf(mark);
+function Ruling({ shown, onRule, onLabel }: Omit<Props, "children"> & { shown: Job.Shown }) {
+  const { state, score } = shown;
   return (
     <>
       {labels.value.length > 1 && (
         <select
           aria-label="Label of this box"
-          onChange={({ currentTarget }) => onLabel(currentTarget.selectedIndex)}
+          onChange={({ currentTarget }) => onLabel(Number(currentTarget.value))}
         >
-          {labels.value.map((name, index) => (
-            <option key={name} selected={index === mark.class}>
+          {labels.value.map(({ id, name }) => (
+            <option key={id} value={id} selected={id === shown.class}>
               {name}
             </option>
           ))}
         </select>
       )}
-      <span class="muted" role="status">
-        {mark.score !== undefined && `${kind}, ${mark.score.toFixed(2)}`}
+      <span class="muted hint" role="status">
+        {score !== undefined && `${state}, ${score.toFixed(2)}`}
       </span>
-      {kind !== "accepted" && (
+      {state !== "accepted" && (
         <button type="button" onClick={() => onRule(true)}>
           <Icon name="check" /> Accept
         </button>
       )}
-      {kind !== "rejected" && (
+      {state !== "rejected" && (
         <button type="button" onClick={() => onRule(false)}>
-          <Icon name="close" /> {mark.score === undefined ? "Remove" : "Reject"}
+          <Icon name="close" /> {shown.removable ? "Remove" : "Reject"}
         </button>
       )}
     </>

@@ -2,6 +2,7 @@ import { type Box, explain, preview } from "likeness";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { inside } from "../../ui/boxes.ts";
 import { Dialog } from "../../ui/Dialog.tsx";
+import { readable } from "../../ui/database.ts";
 import { IconButton } from "../../ui/Icon.tsx";
 import { ensureModel } from "../../ui/model.tsx";
 import type { Photo } from "../../ui/photo.ts";
@@ -15,7 +16,7 @@ async function prepare(photo: Photo, signal: AbortSignal) {
   await ensureModel(method);
   const { example, steps } = await explain({
     examples: taught,
-    image: photo.file,
+    image: readable(photo.file),
     method,
     minScore: settings.value.threshold,
     signal,
@@ -25,7 +26,7 @@ async function prepare(photo: Photo, signal: AbortSignal) {
   const around: Box = [box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin];
   const [crop, whole] = await Promise.all([
     preview(image, { box: around, signal }),
-    preview(photo.file, { signal }),
+    preview(readable(photo.file), { signal }),
   ]);
   return {
     steps,

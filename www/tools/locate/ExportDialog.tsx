@@ -1,83 +1,91 @@
 import { signal } from "@preact/signals";
-import type { LabelFormat } from "likeness";
+import { formatOf, type LabelFormat, labelFormats } from "likeness";
 import { Dialog } from "../../ui/Dialog.tsx";
 import { Icon } from "../../ui/Icon.tsx";
+import { useTask } from "../../ui/useTask.ts";
 import { count } from "../../ui/words.ts";
-import { chosenItems, exportWork, type Plan } from "./export.ts";
-import { statusOf, suggestions } from "./marks.ts";
-import { boxesOf } from "./view.ts";
-import { itemList, threshold } from "./work.ts";
+import { exportWork } from "./export.ts";
+import { generation, job, overview } from "./work.ts";
 
-const FORMATS: Record<LabelFormat, [title: string, note: string]> = {
-  coco: ["COCO", "One JSON file"],
-  yolo: ["YOLO", "Text files and data.yaml"],
-  voc: ["Pascal VOC", "XML files"],
-  csv: ["CSV", "A row for each box"],
-  "label-studio": ["Label Studio", "Tasks with predictions"],
-  crops: ["Crops", "A PNG for each box"],
-};
+/** Until one is chosen, the format is the one that the labels came in. */
+const chosen = signal<LabelFormat>();
+const reviewedOnly = signal(false);
+const withSplit = signal(false);
+generation.subscribe(() => {
+  chosen.value = undefined;
+});
 
-const plan = signal<Plan>({ format: "coco", reviewedOnly: false });
-
-function change(part: Partial<Plan>) {
-  plan.value = { ...plan.value, ...part };
-}
+const VALIDATION_SHARE = 0.2;
 
 export function ExportDialog({ onClose }: { onClose(): void }) {
-  const { format, reviewedOnly, split } = plan.value;
+  const [formats, imported] =
+    useTask(() => Promise.all([labelFormats(), formatOf(job()?.dataset([]).kept)]), []) ?? [];
+  const option = formats?.find(({ format }) => format === (chosen.value ?? imported ?? "coco"));
   function start() {
-    exportWork(plan.value);
+    if (!option) return;
+    const split = option.takesSplit && withSplit.value ? VALIDATION_SHARE : undefined;
+    exportWork({ ...option, split, reviewedOnly: reviewedOnly.value });
     onClose();
   }
   return (
     <Dialog title="Export" onClose={onClose}>
       <fieldset class="formats" aria-label="Format">
-        {(Object.keys(FORMATS) as LabelFormat[]).map((option) => (
-          <label key={option}>
+        {formats?.map(({ format, title, oneFile }) => (
+          <label key={format}>
             <input
               type="radio"
               name="format"
-              checked={option === format}
-              onChange={() => change({ format: option, split: undefined })}
+              aria-label={title}
+              checked={format === option?.format}
+              onChange={() => {
+                chosen.value = format;
+              }}
             />
-            <strong>{FORMATS[option][0]}</strong> <span class="muted">{FORMATS[option][1]}</span>
+            <strong>{title}</strong>{" "}
+            <span class="muted">
+              {format === imported ? "As imported" : oneFile ? "One file" : "A ZIP archive"}
+            </span>
           </label>
         ))}
       </fieldset>
-      <label class="row">
-        <input
-          type="checkbox"
-          checked={reviewedOnly}
-          onChange={() => change({ reviewedOnly: !reviewedOnly })}
-        />
-        Only the photos that I have reviewed
-      </label>
-      {format === "yolo" && (
-        <label class="row">
-          <input
-            type="checkbox"
-            checked={!!split}
-            onChange={() => change({ split: split ? undefined : 0.2 })}
-          />
-          With the images, split 80:20, ready to train on
-        </label>
+      <Tick value={reviewedOnly} title="Only the photos that I have reviewed" />
+      {option?.takesSplit && (
+        <Tick value={withSplit} title="With the images, split 80:20, ready to train on" />
       )}
       <Summary />
-      <button type="button" class="primary" onClick={start}>
+      <button type="button" class="primary" disabled={!option} onClick={start}>
         <Icon name="download" /> Download
       </button>
     </Dialog>
   );
 }
 
+function Tick({ value, title }: { value: { value: boolean }; title: string }) {
+  return (
+    <label class="row">
+      <input
+        type="checkbox"
+        checked={value.value}
+        onChange={() => {
+          value.value = !value.value;
+        }}
+      />
+      {title}
+    </label>
+  );
+}
+
 function Summary() {
-  const chosen = chosenItems(plan.value);
-  const unreviewed = chosen.flatMap((item) => suggestions(item, threshold.value)).length;
-  const unsearched = chosen.filter((item) => statusOf(item, threshold.value) === "waiting").length;
-  const skipped = itemList.value.filter(({ problem }) => problem).length;
+  const {
+    files = [],
+    boxes = 0,
+    unreviewed = 0,
+    unsearched = 0,
+  } = job()?.planExport(reviewedOnly.value) ?? {};
+  const skipped = overview.value.skipped.length;
   return (
     <p class="muted">
-      {count(chosen.flatMap(boxesOf).length, "box", "boxes")} in {count(chosen.length, "photo")}
+      {count(boxes, "box", "boxes")} in {count(files.length, "photo")}
       {unreviewed > 0 && `, counting ${unreviewed} above the threshold that you have not reviewed`}.
       {unsearched > 0 && (
         <strong> {count(unsearched, "photo")} not yet searched will be listed as empty.</strong>

@@ -1,10 +1,11 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Choice } from "../../ui/Choice.tsx";
 import { Select } from "../../ui/Select.tsx";
 import { count } from "../../ui/words.ts";
+import { Crops, STATES, stateFilter } from "./Crops.tsx";
 import { History } from "./History.tsx";
-import type { Item } from "./marks.ts";
 import { Tile } from "./Tile.tsx";
-import { labelFilter, lastOpened, ORDERS, order, STATUSES, shown, statusFilter } from "./view.ts";
+import { galleryOf, labelFilter, lastOpened, ORDERS, order, STATUSES, shown, statusFilter } from "./view.ts";
 import { items, labels } from "./work.ts";
 
 const GAP = 12;
@@ -12,32 +13,46 @@ const CAPTION = 34;
 const SPARE_ROWS = 1;
 
 export function Gallery() {
-  const [some, all] = [shown.value.length, items.value.size];
-  const classes = labels.value.map((name, index): [number, string] => [index, name]);
+  const ofPhotos = galleryOf.value === "photos";
+  const all = items.value.size;
+  const some = ofPhotos ? shown.value.length : all;
+  const classes = labels.value.map(({ id, name }): [number, string] => [id, name]);
   return (
     <>
       <div class="toolbar">
         <strong class="title">
           {some < all ? `${some} of ${count(all, "photo")}` : count(all, "photo")}
         </strong>
-        <Select
-          label="Status"
-          value={statusFilter}
-          options={[["all", "Any status"], ...Object.entries(STATUSES)]}
+        <Choice<typeof galleryOf.value>
+          label="Show"
+          value={galleryOf.value}
+          options={{ photos: "Photos", boxes: "Boxes" }}
+          onChange={(kind) => {
+            galleryOf.value = kind;
+          }}
         />
+        {ofPhotos ? (
+          <Select
+            label="Status"
+            value={statusFilter}
+            options={[["all", "Any status"], ...Object.entries(STATUSES)]}
+          />
+        ) : (
+          <Select label="State" value={stateFilter} options={Object.entries(STATES)} />
+        )}
         {classes.length > 1 && (
           <Select label="Label" value={labelFilter} options={[[-1, "Any label"], ...classes]} />
         )}
-        <Select label="Order" value={order} options={Object.entries(ORDERS)} />
+        {ofPhotos && <Select label="Order" value={order} options={Object.entries(ORDERS)} />}
         <History />
       </div>
-      <Grid list={shown.value} />
+      {ofPhotos ? <Grid list={shown.value} /> : <Crops />}
     </>
   );
 }
 
 /** Only the rows in view exist, so a folder of any size scrolls alike. */
-function Grid({ list }: { list: Item[] }) {
+function Grid({ list }: { list: string[] }) {
   const scroller = useRef<HTMLDivElement>(null);
   const [{ width, height, top }, setFrame] = useState({ width: 0, height: 0, top: 0 });
   const columns = Math.max(2, Math.floor(width / 230));
@@ -55,7 +70,7 @@ function Grid({ list }: { list: Item[] }) {
     return () => observer.disconnect();
   }, []);
   useLayoutEffect(() => {
-    const row = Math.floor(list.findIndex(({ file }) => file === lastOpened.value) / columns);
+    const row = Math.floor(list.indexOf(lastOpened.value ?? "") / columns);
     scroller.current?.scrollTo(0, (row + 0.5) * pitch - height / 2);
   }, [width > 0]);
 
@@ -72,8 +87,8 @@ function Grid({ list }: { list: Item[] }) {
     <div class="gallery" ref={scroller} onScroll={measure}>
       {list.length === 0 && <p class="muted absent">No photo fits these filters.</p>}
       <ul style={layout} aria-label="Photos">
-        {list.slice(first * columns, last * columns).map((item) => (
-          <Tile key={item.file} item={item} />
+        {list.slice(first * columns, last * columns).map((file) => (
+          <Tile key={file} file={file} />
         ))}
       </ul>
     </div>

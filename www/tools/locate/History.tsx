@@ -1,20 +1,22 @@
 import { IconButton } from "../../ui/Icon.tsx";
 import { useKeys } from "../../ui/useKeys.ts";
-import { future, past, redo, undo } from "./edits.ts";
-import { open, opened } from "./view.ts";
+import { open, openedFile } from "./view.ts";
+import { overview, update } from "./work.ts";
 
 /** In the large view, a step back or forth also shows the photo that it changed. */
-const showing = (travel: typeof undo) => () => {
-  const file = travel();
-  if (file && opened.value) open(file);
+const travel = (way: "undo" | "redo") => () => {
+  const { file } = update((review) => review[way]());
+  if (file && openedFile.value && file !== openedFile.value) open(file);
 };
 
+const [undo, redo] = [travel("undo"), travel("redo")];
+
 export function History() {
-  useKeys({ "mod+z": showing(undo), "mod+shift+z": showing(redo), "mod+y": showing(redo) });
+  useKeys({}, { "mod+z": undo, "mod+shift+z": redo, "mod+y": redo });
   return (
     <div class="joined">
-      <IconButton icon="undo" label="Undo" disabled={past.value.length === 0} onClick={showing(undo)} />
-      <IconButton icon="redo" label="Redo" disabled={future.value.length === 0} onClick={showing(redo)} />
+      <IconButton repeats icon="undo" label="Undo" disabled={!overview.value.canUndo} onClick={undo} />
+      <IconButton repeats icon="redo" label="Redo" disabled={!overview.value.canRedo} onClick={redo} />
     </div>
   );
 }

@@ -1,31 +1,38 @@
 import "./locate.css";
+import { useRef } from "preact/hooks";
 import { useIncomingFiles } from "../../ui/files.ts";
 import { Icon } from "../../ui/Icon.tsx";
 import { PickButton } from "../../ui/PickButton.tsx";
 import { SampleButton } from "../../ui/samples.tsx";
+import { useFocusKeeper } from "../../ui/useFocusKeeper.ts";
 import { Welcome } from "../../ui/Welcome.tsx";
 import { Banners } from "./Banners.tsx";
 import { Gallery } from "./Gallery.tsx";
 import { receive } from "./intake.ts";
-import { Review } from "./Review.tsx";
+import { PhotoEditor } from "./PhotoEditor.tsx";
 import { Sidebar } from "./Sidebar.tsx";
 import { openSample, SAMPLES } from "./samples.ts";
 import { store } from "./storage.ts";
-import { opened } from "./view.ts";
-import { items } from "./work.ts";
+import { opened, openedFile } from "./view.ts";
+import { items, viewOf } from "./work.ts";
 
 export function Locate() {
   useIncomingFiles(receive);
   if (store.isLoading.value) return null;
-  if (items.value.size === 0) return <Start />;
+  return items.value.size === 0 ? <Start /> : <Workspace />;
+}
+
+function Workspace() {
+  const area = useRef<HTMLDivElement>(null);
+  useFocusKeeper(area, ["[role=application]", ".stage"]);
   const { files = [], index = 0 } = opened.value ?? {};
-  const item = items.value.get(files[index] ?? "");
+  const photo = viewOf(openedFile.value ?? "");
   return (
-    <div class="workspace">
+    <div class="workspace" ref={area}>
       <h1 class="unseen">Locate</h1>
-      <div class="stage">
+      <div class="stage" tabIndex={-1}>
         <Banners />
-        {item ? <Review item={item} place={`${index + 1} of ${files.length}`} /> : <Gallery />}
+        {photo ? <PhotoEditor view={photo} place={`${index + 1} of ${files.length}`} /> : <Gallery />}
       </div>
       <Sidebar />
     </div>

@@ -4,7 +4,9 @@ import { MethodChoice } from "../../ui/model.tsx";
 import { PickButton } from "../../ui/PickButton.tsx";
 import { duration } from "../../ui/words.ts";
 import { type Activity, activity } from "./activity.ts";
+import { uncopied } from "./Banners.tsx";
 import { ExportDialog } from "./ExportDialog.tsx";
+import { mayCloseSample } from "./edits.ts";
 import { receive } from "./intake.ts";
 import { Labels } from "./Labels.tsx";
 import { saveProject } from "./project.ts";
@@ -46,20 +48,15 @@ function Progress({ title, done, total, secondsLeft, cancel }: Activity) {
 }
 
 function eraseIfSure() {
-  if (
-    settings.value.sample ||
-    confirm(
-      "Erase these boxes, and the copies of the photos, from this browser? Your own files are not touched.",
-    )
-  ) {
-    store.erase();
-  }
+  const question =
+    "Erase these boxes, and the copies of the photos, from this browser? Your own files are not touched.";
+  if (settings.value.sample ? mayCloseSample() : confirm(question)) store.erase();
 }
 
 function Keep() {
   const [exporting, setExporting] = useState(false);
   const saved = {
-    saved: "Saved in this browser",
+    saved: uncopied.value > 0 ? "Only boxes saved" : "Saved in this browser",
     saving: "Saving…",
     loading: "",
     failed: "Not saved",

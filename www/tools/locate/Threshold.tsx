@@ -1,25 +1,12 @@
-import { computed } from "@preact/signals";
 import { Icon } from "../../ui/Icon.tsx";
 import { count } from "../../ui/words.ts";
-import { ruleOnAll } from "./edits.ts";
-import { candidates } from "./marks.ts";
-import { configure, itemList, remaining, threshold } from "./work.ts";
-
-const BINS = 40;
-
-/** Bar heights in 0..1, on a log scale: weak candidates far outnumber the rest. */
-const bars = computed(() => {
-  const counts = new Array<number>(BINS).fill(0);
-  for (const { score = 1 } of itemList.value.flatMap(candidates)) {
-    const bin = Math.min(BINS - 1, Math.floor(score * BINS));
-    counts[bin] = (counts[bin] ?? 0) + 1;
-  }
-  const tallest = Math.log1p(Math.max(1, ...counts));
-  return counts.map((number) => Math.log1p(number) / tallest);
-});
+import { edit } from "./edits.ts";
+import { configure, overview, threshold } from "./work.ts";
 
 export function Threshold() {
-  const { boxes, photos } = remaining.value;
+  const { suggestions: boxes, toReview: photos, scores } = overview.value;
+  // On a log scale, since weak candidates far outnumber the rest.
+  const bars = scores.map((number) => Math.log1p(number) / Math.log1p(Math.max(1, ...scores)));
   return (
     <section class="stack">
       <div class="row spread">
@@ -28,15 +15,15 @@ export function Threshold() {
       </div>
       <div class="threshold">
         <svg
-          viewBox={`0 0 ${BINS} 1`}
+          viewBox={`0 0 ${bars.length} 1`}
           preserveAspectRatio="none"
           role="img"
           aria-label="Scores of the undecided boxes"
         >
-          {bars.value.map((height, bin) => (
+          {bars.map((height, bin) => (
             <rect
               key={bin}
-              class={(bin + 0.5) / BINS >= threshold.value ? "above" : undefined}
+              class={(bin + 0.5) / bars.length >= threshold.value ? "above" : undefined}
               x={bin + 0.1}
               y={1 - height}
               width="0.8"
@@ -59,7 +46,7 @@ export function Threshold() {
           ? `${count(boxes, "box", "boxes")} to review, in ${count(photos, "photo")}`
           : "No boxes to review"}
       </p>
-      <button type="button" disabled={boxes === 0} onClick={() => ruleOnAll(itemList.value, false)}>
+      <button type="button" disabled={boxes === 0} onClick={() => edit({ ruleOnAll: { accept: true } })}>
         <Icon name="check" /> Accept all above the threshold
       </button>
     </section>

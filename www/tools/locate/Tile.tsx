@@ -1,56 +1,57 @@
-import { useEffect, useRef } from "preact/hooks";
-import { rectOf } from "../../ui/boxes.ts";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Icon, IconButton } from "../../ui/Icon.tsx";
+import { Shapes } from "../../ui/Shapes.tsx";
 import { useTask } from "../../ui/useTask.ts";
-import { ruleOnAll } from "./edits.ts";
-import { colourOf, type Item, kindOf, statusOf, suggestions } from "./marks.ts";
-import { knownThumbnail, thumbnail } from "./measure.ts";
-import { boxesOf, open, STATUSES } from "./view.ts";
-import { photos, threshold } from "./work.ts";
+import { count } from "../../ui/words.ts";
+import { edit } from "./edits.ts";
+import { knownThumbnail, thumbnail } from "./looking.ts";
+import { objectsIn, shapeOf } from "./shapes.ts";
+import { lastOpened, open, STATUSES } from "./view.ts";
+import { isReachable, photos, viewOf } from "./work.ts";
 
-export function Tile({ item }: { item: Item }) {
-  const { file } = item;
-  const photo = photos.value.get(file);
+export function Tile({ file }: { file: string }) {
+  const [view, photo] = [viewOf(file), photos.value.get(file)];
+  const { status = "waiting", problem, size = [1, 1] } = view ?? {};
+  const inputs = [photo, problem, isReachable(file)];
   const small =
-    useTask((signal) => (item.problem ? undefined : thumbnail(file, signal)), [photo, item.problem]) ??
-    knownThumbnail(photo);
-  const [width, height] = small ? [small.width, small.height] : (item.size ?? [1, 1]);
-  const status = statusOf(item, threshold.value);
-  const best = suggestions(item, threshold.value)[0]?.score;
+    useTask((signal) => (problem ? undefined : thumbnail(file, signal)), inputs) ?? knownThumbnail(photo);
+  const [width, height] = small ? [small.width, small.height] : size;
+  const objects = useMemo(() => (view ? objectsIn(view) : []), [view]);
+  const shapes = useMemo(() => <Shapes shapes={objects.map(shapeOf)} />, [objects]);
+  const isLast = lastOpened.value === file;
+  const picture = useRef<HTMLButtonElement>(null);
+  // Coming back from the large view, the focus goes to the photo that was open.
+  useLayoutEffect(() => {
+    if (isLast && document.activeElement?.matches("body, .stage"))
+      picture.current?.focus({ preventScroll: true });
+  }, []);
+  const rule = (accept: boolean) => () => edit({ ruleOnAll: { file, accept } });
   return (
     <li class={`tile ${status}`}>
       <button
+        ref={picture}
         type="button"
         class="picture"
         aria-label={`${file}: ${STATUSES[status]}`}
-        title={item.problem ?? file}
+        title={problem ?? file}
         onClick={() => open(file)}
       >
         {small && <Bitmap blob={small.blob} />}
         <svg viewBox={`0 0 ${width} ${height}`} aria-hidden="true">
-          {boxesOf(item).map((mark, index) => (
-            <g key={index} class={`outline ${kindOf(mark)}`} style={{ color: colourOf(mark.class) }}>
-              <rect class="halo" {...rectOf(mark.box)} />
-              <rect {...rectOf(mark.box)} />
-            </g>
-          ))}
+          {shapes}
         </svg>
       </button>
       <div class="caption">
         <span class="title">{file.slice(file.lastIndexOf("/") + 1)}</span>
+        {objects.length > 0 && (
+          <span class="tally" title={count(objects.length, "box", "boxes")}>
+            {objects.length.toLocaleString("en")}
+          </span>
+        )}
         {status === "review" ? (
           <>
-            <span class="muted">{best?.toFixed(2)}</span>
-            <IconButton
-              icon="check"
-              label={`Accept the boxes in ${file}`}
-              onClick={() => ruleOnAll([item], false)}
-            />
-            <IconButton
-              icon="close"
-              label={`Reject the boxes in ${file}`}
-              onClick={() => ruleOnAll([item], true)}
-            />
+            <IconButton icon="check" label={`Accept the boxes in ${file}`} onClick={rule(true)} />
+            <IconButton icon="close" label={`Reject the boxes in ${file}`} onClick={rule(false)} />
           </>
         ) : (
           <span class="state">

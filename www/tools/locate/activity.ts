@@ -39,6 +39,6 @@ export async function perform(
     if (!running.signal.aborted) activity.value = { title, done, total, secondsLeft, cancel };
   }
   activity.value = { title, done: 0, total: 0, cancel };
-  await task(running.signal, advance).catch(report);
+  await task(running.signal, advance).catch((error) => report(error, `${title} failed`));
   cancel();
 }

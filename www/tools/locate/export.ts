@@ -1,65 +1,59 @@
 import { type Dataset, exportLabels, type LabelFormat } from "likeness";
 import { zip } from "../../ui/archive.ts";
 import { download } from "../../ui/files.ts";
-import { notify } from "../../ui/notices.tsx";
+import { notify, report } from "../../ui/notices.tsx";
+import { groupsOf, inStretches } from "../../ui/pace.ts";
 import { count } from "../../ui/words.ts";
-import { perform } from "./activity.ts";
-import { accepted, type Item, statusOf } from "./marks.ts";
-import { measure } from "./measure.ts";
+import { type Advance, perform } from "./activity.ts";
+import { findSizes } from "./looking.ts";
 import { jobName } from "./project.ts";
-import { boxesOf } from "./view.ts";
-import { itemList, labels, photos, threshold } from "./work.ts";
+import { job, sourceOf } from "./work.ts";
 
 export interface Plan {
   format: LabelFormat;
+  oneFile: boolean;
   /** Whether to leave out the photos that still await review or a search. */
   reviewedOnly: boolean;
   split?: number;
 }
 
-const ONE_FILE: LabelFormat[] = ["coco", "csv", "label-studio"];
+const PHOTOS_AT_ONCE = 50;
 
-/** An unreadable photo is never exported as one that holds nothing. */
-export function chosenItems({ reviewedOnly }: Plan): Item[] {
-  const readable = itemList.value.filter((item) => !item.problem || accepted(item).length > 0);
-  return reviewedOnly ? readable.filter((item) => statusOf(item, threshold.value) === "done") : readable;
+/** The boxes that are shown. A photo that was never opened and is out of reach has none, and is left out. */
+export async function shownDataset(
+  reviewedOnly: boolean,
+  signal: AbortSignal,
+  advance: Advance,
+): Promise<Dataset> {
+  await findSizes(job()?.planExport(reviewedOnly).files ?? [], signal, advance);
+  const review = job();
+  if (!review) throw new Error("there are no photos.");
+  const { files } = review.planExport(reviewedOnly);
+  const images: Dataset["images"] = [];
+  await inStretches(groupsOf(files, PHOTOS_AT_ONCE), (some) => images.push(...review.dataset(some).images));
+  if (images.length < files.length)
+    report(
+      `Left out: ${count(files.length - images.length, "photo")} with no boxes that the browser cannot reach.`,
+    );
+  return { ...review.dataset([]), images };
 }
 
-/** Labels name a photo by its path within the dropped folder, if all the photos came in one. */
-function root(): string {
-  const folder = `${jobName()}/`;
-  return itemList.value.every(({ file }) => file.startsWith(folder)) ? folder : "";
-}
-
-function datasetOf(chosen: Item[], folder: string): Dataset {
-  const images = chosen.map((item) => {
-    if (!item.size)
-      throw new Error(`${item.file} is out of reach and its size is unknown. Drop its folder again.`);
-    const detections = boxesOf(item).map(({ box, score, class: label }) => ({
-      box,
-      score,
-      label: labels.value[label] as string,
-    }));
-    return { file: item.file.slice(folder.length), width: item.size[0], height: item.size[1], detections };
-  });
-  return { labels: labels.value, images };
-}
-
-export function exportWork(plan: Plan): Promise<void> {
+export function exportWork({ format, oneFile, reviewedOnly, split }: Plan): Promise<void> {
   return perform("Exporting", async (signal, advance) => {
-    await measure(chosenItems(plan), signal, advance);
-    const folder = root();
-    const dataset = datasetOf(chosenItems(plan), folder);
-    const { format, split } = plan;
+    const dataset = await shownDataset(reviewedOnly, signal, advance);
+    const folder = dataset.images.every(({ file }) => `${file}`.startsWith(`${jobName()}/`))
+      ? `${jobName()}/`
+      : "";
+    for (const image of dataset.images) image.file = `${image.file}`.slice(folder.length);
     const files = await exportLabels(dataset, {
       format,
       split,
       signal,
-      source: (file) => photos.value.get(folder + file),
+      source: (file) => sourceOf(folder + file),
     });
     const [first] = files;
     const [name, data] =
-      first && ONE_FILE.includes(format) ? [first.path, first.data] : [`${format}.zip`, await zip(files)];
+      first && oneFile && files.length === 1 ? [first.path, first.data] : [`${format}.zip`, await zip(files)];
     signal.throwIfAborted();
     download(`${jobName()}-${name}`, data);
     notify(`Exported the labels of ${count(dataset.images.length, "photo")}.`);

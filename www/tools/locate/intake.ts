@@ -1,33 +1,37 @@
 // Whatever is dropped, picked or pasted: photos, labels, archives of either, or a project.
 
-import { batch } from "@preact/signals";
-import { importLabels, type LabelledImage, preview } from "likeness";
+import { digest, findLabels, importLabels, type Job, preview } from "likeness";
 import { filesIn, isArchive } from "../../ui/archive.ts";
+import { hasCopy } from "../../ui/database.ts";
 import { isImage, pathOf } from "../../ui/files.ts";
 import { notify, report } from "../../ui/notices.tsx";
+import { groupsOf, inStretches } from "../../ui/pace.ts";
 import { count } from "../../ui/words.ts";
 import { perform } from "./activity.ts";
-import { edit } from "./edits.ts";
-import { type Item, overlap } from "./marks.ts";
-import { measure } from "./measure.ts";
+import { mayCloseSample, newGroup } from "./edits.ts";
+import { findDigests, findSizes } from "./looking.ts";
 import { openProject } from "./project.ts";
 import { store } from "./storage.ts";
 import { leftOut, open } from "./view.ts";
 import {
   configure,
   hasExample,
-  itemList,
+  isReachable,
   items,
-  labels,
+  job,
   noWork,
   photos,
   replaceWork,
   settings,
+  update,
+  workOf,
 } from "./work.ts";
 
+/** A drop of no more files than this was chosen one by one. */
 const FEW = 12;
+/** Files are read, and imported photos are taken in, this many at a time. */
+const AT_ONCE = 50;
 
-const isLabels = (file: File) => /\.(json|txt|xml|ya?ml|names|labels)$/i.test(file.name);
 const isLoose = (file: File) => !pathOf(file).includes("/");
 
 const stemOf = ({ name }: File) => name.replace(/\..*/, "").toLowerCase();
@@ -36,132 +40,122 @@ export const receive = (incoming: File[]) => store.admit(() => take(incoming));
 
 async function take(incoming: File[]): Promise<void> {
   if (incoming.length === 0) return report("No photos were found in that.");
-  const files: File[][] = [];
-  for (const file of incoming)
-    files.push((await unpack(file, incoming.length <= FEW).catch((error) => report(error, file.name))) ?? []);
-  const sheets = files.flat().filter(isLabels);
-  // In a folder, files that are neither photos nor labels are ignored.
-  const pictures = files.flat().filter((file) => isImage(file) || (isLoose(file) && !isLabels(file)));
+  const { pictures, sheets, others } = await sorted(await unpacked(incoming));
   if (pictures.length === 0) {
-    if (sheets.length > 0) await addLabels(sheets, true);
-    else if (files.flat().length > 0) report("No photos were found in that.");
+    if (sheets.length > 0) await addLabels(sheets, new Map(), true);
+    else if (others > 0) report("No photos were found in that.");
     return;
   }
-  const isNewJob = items.value.size === 0 || settings.value.sample;
-  if (isNewJob) replaceWork(noWork());
-  await addPhotos(pictures);
+  const isNewJob = items.value.size === 0 || mayCloseSample("Otherwise these files join it.");
+  if (isNewJob) replaceWork(await workOf(noWork().settings));
+  else if (settings.value.sample) configure({ sample: undefined });
+  const arrivedAs = await addPhotos(pictures);
   // Importing opens every photo, which a stray note should not set off.
   const stems = new Set(pictures.map(stemOf));
   if (sheets.some((file) => !/\.txt$/i.test(file.name) || stems.has(stemOf(file))))
-    await addLabels(sheets, false);
+    await addLabels(sheets, arrivedAs, false);
   if (isNewJob && !hasExample.value) await openFirst();
+  findDigests(arrivedAs.keys(), 1).catch(report);
 }
 
-/** The files that one dropped file brings. One of a few is tried at once, so that a bad one changes nothing. */
-async function unpack(file: File, isOneOfFew: boolean): Promise<File[]> {
-  if (!isLoose(file) || isLabels(file)) return [file];
-  if (/\.likeness(\.zip)?$/i.test(file.name)) {
-    await openProject(file);
-    return [];
+/** Opens the projects among the files, and gives the rest with each archive's files in its place. */
+async function unpacked(incoming: File[]): Promise<File[]> {
+  async function contentsOf(file: File): Promise<File[]> {
+    if (isLoose(file) && /\.likeness(\.zip)?$/i.test(file.name)) return openProject(file).then(() => []);
+    return isLoose(file) && isArchive(file) ? filesIn(file) : [file];
   }
-  if (isArchive(file)) return filesIn(file);
-  if (isOneOfFew) await preview(file, { longest: 1 });
-  return [file];
+  const files: File[][] = [];
+  for (const file of incoming)
+    files.push(await contentsOf(file).catch((error) => report(error, file.name) ?? []));
+  return files.flat();
+}
+
+/** In a folder, files that are neither photos nor labels are ignored. One of a few loose ones is tried at once. */
+async function sorted(files: File[]) {
+  const isLabels = await findLabels(files.map(pathOf));
+  const [pictures, sheets]: [File[], File[]] = [[], []];
+  let others = 0;
+  for (const [index, file] of files.entries()) {
+    if (isLabels[index]) sheets.push(file);
+    else if (!isLoose(file) && !isImage(file)) others++;
+    else if (!isLoose(file) || files.length > FEW) pictures.push(file);
+    else
+      await preview(file, { longest: 1 }).then(
+        () => pictures.push(file),
+        (error) => report(error, file.name),
+      );
+  }
+  return { pictures, sheets, others };
 }
 
 async function openFirst() {
-  for (const item of itemList.value) {
-    await measure([item]);
-    if (items.value.get(item.file)?.size) return open(item.file);
+  for (const file of items.value.keys()) {
+    await findSizes([file]);
+    if (items.value.get(file)?.size) return open(file);
   }
 }
 
-async function isSamePhoto(item: Item, file: File): Promise<boolean> {
-  const known = photos.value.get(item.file);
-  if (item.bytes !== file.size || !known || known.lastModified === file.lastModified)
-    return item.bytes === file.size;
-  const [a, b] = await Promise.all(
-    [known, file].map((it) =>
-      it.arrayBuffer().then(
-        (bytes) => new Uint8Array(bytes),
-        () => undefined,
-      ),
-    ),
-  );
-  return !a || a.every((byte, index) => byte === b?.[index]);
-}
-
-const withoutTop = (path: string) => path.slice(path.indexOf("/") + 1);
-
-/** Adds new photos, and reattaches known ones, even if their folder was renamed. */
-export async function addPhotos(files: File[]): Promise<void> {
-  const lost = new Map(
-    itemList.value
-      .filter(({ file }) => !photos.value.has(file))
-      .map((item) => [`${item.bytes} ${withoutTop(item.file)}`, item]),
-  );
-  const placed = new Map<string, File>();
-  for (const file of files) {
-    const given = pathOf(file);
-    const moved = items.value.has(given) ? undefined : lost.get(`${file.size} ${withoutTop(given)}`);
-    let path = moved?.file ?? given;
-    // Another photo under a known name, such as a second pasted "image.png", must not inherit its boxes.
-    for (let copy = 2; ; copy++) {
-      const known = items.value.get(path);
-      if (!placed.has(path) && (!known || (!known.size && known.problem) || (await isSamePhoto(known, file))))
-        break;
-      path = given.replace(/(\.[^./]*)?$/, ` (${copy})$1`);
+/** Adds new photos, and reattaches known ones under any name. Gives the path that each photo arrived by. */
+export async function addPhotos(files: File[]): Promise<Map<string, string>> {
+  const arrivals: Job.Arrival[] = files.map((file) => ({ path: pathOf(file), bytes: file.size }));
+  const doubts = job()?.doubts(arrivals) ?? { arrivals: [], photos: [] };
+  await findDigests(doubts.photos);
+  for (const group of groupsOf(doubts.arrivals, AT_ONCE)) {
+    // A file that cannot be read is named when it is opened.
+    const digests = await Promise.all(
+      group.map((index) => digest(files[index] as File).catch(() => undefined)),
+    );
+    for (const [at, index] of group.entries()) (arrivals[index] as Job.Arrival).digest = digests[at];
+  }
+  const before = items.value;
+  const paths = update((review) => {
+    const paths = review.admit(arrivals);
+    const next = new Map(photos.value);
+    for (const [index, path] of paths.entries()) {
+      const known = next.get(path);
+      const isSafe = known && hasCopy(known) && isReachable(path) && !before.get(path)?.problem;
+      if (!isSafe) next.set(path, files[index] as File);
     }
-    placed.set(path, file);
-  }
-  const fresh = [...placed].filter(
-    ([path]) => !items.value.get(path)?.size && !items.value.get(path)?.decided.length,
-  );
-  const added = fresh.map(([file, { size }]): [string, Item] => [
-    file,
-    { file, bytes: size, decided: [], done: false },
-  ]);
-  batch(() => {
-    items.value = new Map([...items.value, ...added]);
-    photos.value = new Map([...photos.value, ...placed]);
+    photos.value = next;
+    return paths;
   });
+  const known = paths.length - (items.value.size - before.size);
+  if (known > 0) notify(`Recognised ${count(known, "photo")} that this job already has.`);
+  return new Map(paths.map((path, index) => [path, arrivals[index]?.path as string]));
 }
 
-function addLabels(files: File[], expected: boolean): Promise<void> {
+/** Labels name photos by where they lay beside them, which for a known photo may not be its path in the job. */
+function addLabels(files: File[], arrivedAs: Map<string, string>, expected: boolean): Promise<void> {
   return perform("Reading labels", async (signal, advance) => {
     if (items.value.size === 0)
       throw new Error("add the photos first, or drop them together with their labels.");
-    await measure(itemList.value, signal, advance);
-    const sized = itemList.value.flatMap(({ file, size }) =>
-      size ? [{ file, width: size[0], height: size[1] }] : [],
-    );
-    const read = await importLabels(
-      files.map((data) => ({ path: pathOf(data), data })),
-      sized,
-      { signal },
-    );
-    leftOut.value = read.skipped;
-    if (read.images.length > 0) adopt(read.labels, read.images);
-    else if (expected) report("No labels in that fit these photos.");
-  });
-}
+    await findSizes(items.value.keys(), signal, advance);
+    const earlier = [...items.value.keys()].map((file): [string, string] => [file, file]);
+    const named = [...earlier.filter(([file]) => !arrivedAs.has(file)), ...arrivedAs];
+    const fileCalled = new Map(named.map(([file, name]) => [name, file]));
+    const images = [...fileCalled].flatMap(([name, file]) => {
+      const size = items.value.get(file)?.size;
+      return size ? [{ file: name, width: size[0], height: size[1] }] : [];
+    });
+    const sheets = files.map((data) => ({ path: pathOf(data), data }));
+    const { skipped, ...dataset } = await importLabels(sheets, images, { signal });
+    leftOut.value = skipped;
+    if (dataset.images.length === 0)
+      return expected ? report("No labels in that fit these photos.") : undefined;
 
-/** Imported boxes join the user's, except where they repeat one. */
-function adopt(names: string[], images: LabelledImage[]): void {
-  configure({ labels: [...new Set([...labels.value, ...names])] });
-  let added = 0;
-  edit(
-    images.map(({ file, detections }) => {
-      const { decided } = items.value.get(String(file)) as Item;
-      const boxes = detections
-        .map(({ box, label }) => ({ box, class: labels.value.indexOf(label), rejected: false }))
-        .filter(
-          (mark) =>
-            !decided.some((known) => known.class === mark.class && overlap(known.box, mark.box) > 0.9),
-        );
-      added += boxes.length;
-      return [String(file), { decided: [...decided, ...boxes] }];
-    }),
-  );
-  notify(`Imported ${count(added, "box", "boxes")} on ${count(images.length, "photo")}.`);
+    const placed = dataset.images.map((image) => ({
+      ...image,
+      file: fileCalled.get(String(image.file)) as string,
+    }));
+    const [group, review] = [newGroup(), job()];
+    let added = 0;
+    await inStretches(groupsOf(placed, AT_ONCE), (images) => {
+      added += review?.import({ ...dataset, images }, group) ?? 0;
+    });
+    update(() => {});
+    const known = placed.reduce((sum, { detections }) => sum + detections.length, 0) - added;
+    const repeats =
+      known > 0 ? ` ${count(known, "box", "boxes")} had been imported before; your edits stand.` : "";
+    notify(`Imported ${count(added, "box", "boxes")} on ${count(placed.length, "photo")}.${repeats}`);
+  });
 }

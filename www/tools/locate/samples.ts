@@ -4,7 +4,7 @@ import { addPhotos } from "./intake.ts";
 import { search } from "./search.ts";
 import { store } from "./storage.ts";
 import { open } from "./view.ts";
-import { items, noWork, patch, replaceWork, settings } from "./work.ts";
+import { items, noWork, replaceWork, settings, workOf } from "./work.ts";
 
 interface Sample {
   title: string;
@@ -40,17 +40,16 @@ export async function openSample(chosen: Sample): Promise<void> {
 /** Samples use `classic`, so that they answer before the model could have arrived. */
 async function setUp({ images, boxes }: Sample): Promise<void> {
   // The user's own photos may have arrived since the click.
-  if (items.value.size > 0 && !settings.value.sample) return;
+  if (items.value.size > 0) return;
   const files = await Promise.all(images.map(sample));
-  const work = noWork();
-  replaceWork({
-    ...work,
-    settings: { ...work.settings, method: "classic", labels: Object.keys(boxes), sample: true },
-  });
-  await addPhotos(files);
   const first = images[0] as string;
-  patch([
-    [first, { decided: Object.values(boxes).map((box, index) => ({ box, class: index, rejected: false })) }],
+  const labels = { list: Object.keys(boxes).map((name, id) => ({ id, name })) };
+  const decided = Object.values(boxes).map((box, id) => ({ box, class: id, rejected: false }));
+  const record = JSON.stringify({ file: first, bytes: files[0]?.size, decided, done: false });
+  const work = await workOf({ ...noWork().settings, method: "classic", sample: "untouched" }, labels, [
+    record,
   ]);
+  replaceWork({ ...work, photos: new Map([[first, files[0] as File]]) });
+  await addPhotos(files.slice(1));
   if (images.length === 1) open(first);
 }

@@ -1,6 +1,7 @@
 import { computed } from "@preact/signals";
 import {
   type Example,
+  type Job,
   LikenessError,
   locate,
   type Method,
@@ -11,18 +12,19 @@ import { ensureModel } from "../../ui/model.tsx";
 import { notify } from "../../ui/notices.tsx";
 import { type Advance, perform } from "./activity.ts";
 import {
-  type Changes,
   configure,
   generation,
   hasExample,
-  itemList,
+  isReachable,
+  job,
   labels,
-  lessons,
-  patch,
-  photos,
+  nameOf,
+  note,
+  overview,
   setAside,
   settings,
-  unusable,
+  sourceOf,
+  update,
 } from "./work.ts";
 
 /** Results reach the page in batches, so that drawing and saving do not slow the search. */
@@ -32,41 +34,42 @@ const BATCH_MS = 250;
 const question = computed(() =>
   JSON.stringify([
     settings.value.method,
-    lessons.value.map(({ file, decision }) => [file, decision.box, decision.class, decision.rejected]),
+    overview.value.examples.map((example) => [example.file, example.box, example.class, example.negative]),
   ]),
 );
 
 export const questionIsNew = computed(() => question.value !== settings.value.search?.question);
 
+/** The number of the search that would run now. */
+const nextPass = computed(() => (settings.value.search?.pass ?? 0) + +questionIsNew.value);
+
 /** The photos that a search would cover now, those never searched first. */
-export const unsearched = computed(() =>
-  itemList.value
-    .filter((item) => photos.value.has(item.file) && !item.done)
-    .filter((item) => questionIsNew.value || item.pass !== settings.value.search?.pass)
-    .sort((a, b) => +!!a.found - +!!b.found),
-);
+export const unsearched = computed(() => job()?.unsearched(nextPass.value).filter(isReachable) ?? []);
 
 export function examples(): Example[] {
-  return lessons.value.map(({ file, decision }) => {
-    const image = photos.value.get(file);
+  return overview.value.examples.map(({ file, box, class: label, negative }) => {
+    const image = sourceOf(file);
     if (!image) throw new Error(`the example in ${file} is out of reach. Drop its folder again.`);
-    return { image, box: decision.box, label: labels.value[decision.class], negative: decision.rejected };
+    return { image, box, label: nameOf(label), negative };
   });
 }
 
 /** Sets aside the boxes that are too plain or small to learn from, and gives the method's threshold. */
 async function vetExamples(method: Method, signal: AbortSignal): Promise<number> {
   for (;;) {
-    const tried = lessons.value;
+    const [chosen, tried] = [overview.value.examples, examples()];
     try {
-      return (await locate({ examples: examples(), images: [], method, signal })).defaultMinScore;
+      return (await locate({ examples: tried, images: [], method, signal })).defaultMinScore;
     } catch (error) {
-      const lesson = error instanceof LikenessError && error.example !== undefined && tried[error.example];
-      if (!lesson || error.code === "crashed") throw error;
-      if (error.code === "io") setAside(lesson.file, error);
-      else unusable.value = [...unusable.value, lesson.decision];
-      if (!hasExample.value || error.code === "io") throw error;
-      notify(`A box in ${lesson.file} cannot serve as an example, and was left out.`);
+      if (!(error instanceof LikenessError) || error.example === undefined || error.code === "crashed")
+        throw error;
+      const { file, box } = chosen[error.example] as Job.ChosenExample;
+      if (error.code === "io") setAside(file, tried[error.example]?.image as File, error);
+      else {
+        update((review) => review.refuseExample(file, box));
+        if (!hasExample.value) throw error;
+        notify(`A box in ${file} cannot serve as an example, and was left out.`);
+      }
     }
   }
 }
@@ -75,34 +78,36 @@ async function run(signal: AbortSignal, advance: Advance): Promise<void> {
   const { method, search: last } = settings.value;
   await ensureModel(method);
   const threshold = await vetExamples(method, signal);
-  const pass = (last?.pass ?? 0) + +questionIsNew.value;
+  const pass = nextPass.value;
   configure({
     search: { pass, method, question: question.value },
     ...(method !== last?.method && { threshold }),
   });
 
-  const [files, names, job] = [unsearched.value.map(({ file }) => file), labels.value, generation.value];
-  const arrived: Changes = [];
+  const [files, began] = [unsearched.value, generation.value];
+  const images = files.map((file) => sourceOf(file) as File);
+  // Labels can be renamed while the search runs.
+  const ids = new Map(labels.value.map(({ id, name }) => [name, id]));
+  const arrived: Job.Finding[] = [];
   let finished = 0;
   function onProgress({ index, done, result, skipped }: Progress<SearchedImage>) {
     const file = files[index] as string;
     const found = result?.detections.map(({ box, score, label }) => ({
       box,
       score,
-      class: names.indexOf(label),
+      class: ids.get(label) as number,
     }));
-    if (skipped) setAside(file, skipped);
-    if (result)
-      arrived.push([file, { pass, found, size: [result.width, result.height], problem: undefined }]);
-    else if (skipped?.code !== "io") arrived.push([file, { pass }]);
+    if (skipped) setAside(file, images[index] as File, skipped);
+    if (result) arrived.push({ file, pass, found, size: [result.width, result.height] });
+    else if (skipped?.code !== "io") arrived.push({ file, pass });
     finished = done;
   }
   function show() {
-    if (job === generation.value) patch(arrived.splice(0));
+    if (began === generation.value) note(arrived.splice(0));
     if (finished > 0) advance(finished, files.length);
   }
   const timer = setInterval(show, BATCH_MS);
-  const images = files.map((file) => photos.value.get(file) as File);
+  signal.addEventListener("abort", show);
   await locate({ examples: examples(), images, method, minScore: 0, signal, onProgress }).finally(() => {
     clearInterval(timer);
     show();

@@ -1,19 +1,20 @@
 // What is on screen: the gallery's order, and the photo that is open.
 
 import { computed, signal } from "@preact/signals";
-import type { Skipped } from "likeness";
-import { accepted, candidates, type Item, type Status, statusOf, suggestions } from "./marks.ts";
-import { generation, itemList, threshold } from "./work.ts";
+import type { Job, Skipped } from "likeness";
+import { withStorage } from "../../ui/remembered.ts";
+import { generation, items, job, labels } from "./work.ts";
 
-export const ORDERS = {
+export const ORDERS: Record<NonNullable<Job.Filter["order"]>, string> = {
   name: "By name",
   best: "Best score first",
   doubt: "Least certain first",
+  count: "Most boxes first",
   label: "By label",
   status: "By status",
 };
 
-export const STATUSES: Record<Status, string> = {
+export const STATUSES: Record<Job.Status, string> = {
   review: "To review",
   done: "Reviewed",
   empty: "Nothing found",
@@ -21,13 +22,17 @@ export const STATUSES: Record<Status, string> = {
   skipped: "Skipped",
 };
 
+/** Whether the gallery shows whole photos, or a crop of each box. */
+export const galleryOf = signal<"photos" | "boxes">("photos");
 export const order = signal<keyof typeof ORDERS>("name");
-export const statusFilter = signal<Status | "all">("all");
-/** A class, or -1 for all. */
+export const statusFilter = signal<Job.Status | "all">("all");
+/** A label's id, or -1 for all. */
 export const labelFilter = signal(-1);
+export const chosenLabel = computed(() => labels.value.find(({ id }) => id === labelFilter.value)?.id);
 
 /** The open photo, among those that the gallery showed when it was opened: deciding must not reshuffle them. */
-export const opened = signal<{ files: string[]; index: number }>();
+export const opened = signal<{ files: string[]; index: number; box?: Job.Target }>();
+export const openedFile = computed(() => opened.value?.files[opened.value.index]);
 /** The photo that was open last, to which the gallery returns. */
 export const lastOpened = signal<string>();
 
@@ -37,52 +42,43 @@ export const leftOut = signal<Skipped[]>([]);
 generation.subscribe(() => {
   leftOut.value = [];
   opened.value = undefined;
+  galleryOf.value = "photos";
   statusFilter.value = "all";
   labelFilter.value = -1;
 });
 
-export const boxesOf = (item: Item) => [...accepted(item), ...suggestions(item, threshold.value)];
+export const shown = computed(() => {
+  const status = statusFilter.value === "all" ? undefined : statusFilter.value;
+  return job()?.gallery({ status, class: chosenLabel.value, order: order.value }) ?? [];
+});
 
-const scoresOf = (marks: { score?: number }[]) => marks.map(({ score = 1 }) => score);
+const OPENED_KEY = `likeness-opened ${location.pathname}`;
 
-/** Smaller comes first. */
-const RANKS: Record<keyof typeof ORDERS, (item: Item) => number> = {
-  name: () => 0,
-  best: (item) => -Math.max(0, ...scoresOf([...accepted(item), ...candidates(item)])),
-  doubt: (item) =>
-    Math.min(1, ...scoresOf(candidates(item)).map((score) => Math.abs(score - threshold.value))),
-  label: (item) => boxesOf(item)[0]?.class ?? Number.MAX_VALUE,
-  status: (item) => Object.keys(STATUSES).indexOf(statusOf(item, threshold.value)),
-};
-
-export const shown = computed(() =>
-  itemList.value
-    .filter((item) => statusFilter.value === "all" || statusOf(item, threshold.value) === statusFilter.value)
-    .filter((item) => labelFilter.value < 0 || boxesOf(item).some((mark) => mark.class === labelFilter.value))
-    .map((item) => ({ item, rank: RANKS[order.value](item) }))
-    .sort((a, b) => a.rank - b.rank)
-    .map(({ item }) => item),
-);
-
-export function open(file: string): void {
-  const lists = [
-    opened.value?.files ?? [],
-    ...[shown.value, itemList.value].map((list) => list.map((item) => item.file)),
-  ];
-  const files = lists.find((list) => list.includes(file));
-  opened.value = files && { files, index: files.indexOf(file) };
+function show(place: typeof opened.value): void {
+  opened.value = place;
+  withStorage(() => sessionStorage.setItem(OPENED_KEY, openedFile.value ?? ""));
 }
 
+/** Opens a photo, with one of its boxes selected if that is given. */
+export function open(file: string, box?: Job.Target): void {
+  const lists = [opened.value?.files ?? [], shown.value, [...items.value.keys()]];
+  const files = lists.find((list) => list.includes(file));
+  show(files && { files, index: files.indexOf(file), box });
+}
+
+/** Returns to the photo that this tab had open before a reload. */
+export const reopen = () => open(withStorage(() => sessionStorage.getItem(OPENED_KEY)) ?? "");
+
 export function close(): void {
-  lastOpened.value = opened.value?.files[opened.value.index];
-  opened.value = undefined;
+  lastOpened.value = openedFile.value;
+  show(undefined);
 }
 
 /** Past either end lies the gallery. */
 export function step(by: number): void {
   const { files = [], index = 0 } = opened.value ?? {};
   if (files[index + by] === undefined) close();
-  else opened.value = { files, index: index + by };
+  else show({ files, index: index + by });
 }
 
 /** Takes the open photo off the list that is being stepped through, and shows the next. */

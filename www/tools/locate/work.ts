@@ -1,101 +1,158 @@
-// The job in hand. Values are replaced and never changed in place, so a changed photo is a new object.
+// The job in hand, as signals. The job itself is the package's `Review`; this tells the page when it has changed.
 
 import { batch, computed, signal } from "@preact/signals";
-import type { Decision, Method } from "likeness";
+import { type Job, type Method, Review, type Scale } from "likeness";
+import { hasCopy, readable } from "../../ui/database.ts";
 import { defaultMethod } from "../../ui/model.tsx";
-import { chooseLessons, type Item, suggestions } from "./marks.ts";
+import { inStretches } from "../../ui/pace.ts";
 
 export interface Settings {
   method: Method;
   threshold: number;
-  labels: string[];
   /** The latest search, and what it was given. */
   search?: { pass: number; method: Method; question: string };
-  /** A sample gives way to the user's own photos. */
-  sample?: boolean;
+  scale?: Scale;
+  /** A sample gives way to the user's own photos, unasked until it has been edited. */
+  sample?: "untouched" | "edited";
 }
 
 export interface Work {
+  /** Absent until there are photos, so that a first visit does not wait for the wasm. */
+  review?: Review;
   settings: Settings;
-  /** By path, in the order in which they were added. */
-  items: ReadonlyMap<string, Item>;
-  /** The photos that the browser can reach, by path. */
+  labels: Job.Labels;
+  /** By path, in the order in which they were added. A photo that has changed has a new object. */
+  items: ReadonlyMap<string, Job.PhotoFacts>;
+  /** The photos' files, by path. */
   photos: ReadonlyMap<string, File>;
 }
 
 /** Photos up to this size in all are copied into the browser's storage and into a project file. */
 const MOST_BYTES_KEPT = 512e6;
 
+const COLOURS = ["#35e0c2", "#ffb740", "#ff80bf", "#7db9ff", "#c7e854", "#c4a0ff", "#ff8a65", "#fff176"];
+
+const NO_OVERVIEW: Job.Overview = {
+  ...{ labels: [], examples: [], scores: [], skipped: [], canUndo: false, canRedo: false },
+  ...{ suggestions: 0, toReview: 0, unoutlined: 0, outlined: 0 },
+};
+
 export const noWork = (): Work => ({
-  settings: { method: defaultMethod, threshold: 0.5, labels: [] },
+  settings: { method: defaultMethod, threshold: 0.5 },
+  labels: { list: [] },
   items: new Map(),
   photos: new Map(),
 });
 
+/** A job made of its stored records. */
+export async function workOf(settings: Settings, labels?: Job.Labels, records: string[] = []): Promise<Work> {
+  const review = await Review.open(labels, settings.threshold);
+  await inStretches(records, review.restore);
+  const items = new Map(review.takeChanged().map((facts) => [facts.file, facts]));
+  return { review, settings, labels: review.labels(), items, photos: new Map() };
+}
+
+/** A new object at every change to the job. */
+const latest = signal<{ review?: Review }>({});
 export const settings = signal(noWork().settings);
+export const storedLabels = signal(noWork().labels);
 export const items = signal(noWork().items);
 export const photos = signal(noWork().photos);
-/** Counts the times that the whole job has been replaced, which ends its search and its history. */
+/** Files that could not be read. They stay in the job and in storage, and can be dropped again. */
+export const unreachable = signal<ReadonlySet<File>>(new Set());
+/** Counts the times that the whole job has been replaced, which ends its tasks. */
 export const generation = signal(0);
-/** Boxes that a search has refused as examples. */
-export const unusable = signal<Decision[]>([]);
 
-export const itemList = computed(() => [...items.value.values()]);
+/** The job, to read. Whatever reads it is run again when it changes. */
+export const job = () => latest.value.review;
+
+/** Changes the job, and tells the page. */
+export function update<Result>(change: (review: Review) => Result): Result {
+  const { review } = latest.peek();
+  if (!review) throw new Error("add some photos first.");
+  return batch(() => {
+    const result = change(review);
+    const [changed, labels] = [review.takeChanged(), review.labels()];
+    if (changed.length > 0) {
+      const next = new Map(items.value);
+      for (const facts of changed) next.set(facts.file, facts);
+      items.value = next;
+    }
+    if (JSON.stringify(labels) !== JSON.stringify(storedLabels.value)) storedLabels.value = labels;
+    latest.value = { review };
+    return result;
+  });
+}
+
+export function note(findings: Job.Finding[]): void {
+  if (findings.length > 0 && latest.peek().review) update((review) => review.note(findings));
+}
+
 export const threshold = computed(() => settings.value.threshold);
-export const labels = computed(() => settings.value.labels);
+export const overview = computed(() => job()?.overview() ?? NO_OVERVIEW);
+export const labels = computed(() => storedLabels.value.list);
+export const hasExample = computed(() => overview.value.examples.some(({ negative }) => !negative));
 
-export const lessons = computed(() =>
-  chooseLessons(itemList.value, (decision) => !unusable.value.includes(decision)),
-);
+export const colourOf = (label: number) => COLOURS[label % COLOURS.length];
+export const nameOf = (label: number) => labels.value.find(({ id }) => id === label)?.name ?? "";
 
-export const hasExample = computed(() => lessons.value.some(({ decision }) => !decision.rejected));
+/** A photo's view lasts until it changes, or the labels or the threshold do. */
+const views = computed(() => ({
+  basis: [storedLabels.value, threshold.value],
+  known: new WeakMap<Job.PhotoFacts, Job.PhotoView | undefined>(),
+}));
 
-/** The photos with suggestions that await a decision, and how many suggestions they have. */
-export const remaining = computed(() => {
-  const counts = itemList.value.map((item) => suggestions(item, threshold.value).length).filter(Boolean);
-  return { photos: counts.length, boxes: counts.reduce((sum, count) => sum + count, 0) };
-});
+export function viewOf(file: string): Job.PhotoView | undefined {
+  const [facts, { known }] = [items.value.get(file), views.value];
+  if (facts && !known.has(facts)) known.set(facts, job()?.view(file));
+  return facts && known.get(facts);
+}
 
-export const fitsWhole = computed(
-  () => itemList.value.reduce((sum, { bytes }) => sum + bytes, 0) <= MOST_BYTES_KEPT,
-);
+export function isReachable(file: string): boolean {
+  const photo = photos.value.get(file);
+  return !!photo && !unreachable.value.has(readable(photo));
+}
 
-/** All the photos if they fit, and otherwise those that a search needs. */
+/** What to read for a photo, if it is within reach. */
+export const sourceOf = (file: string) =>
+  isReachable(file) ? readable(photos.value.get(file) as File) : undefined;
+
+/** The files that are worth keeping: as many as fit, from the first, and those that a search needs. */
 export const keptPhotos = computed(() => {
-  const needed = new Set(lessons.value.map(({ file }) => file));
-  return fitsWhole.value ? photos.value : new Map([...photos.value].filter(([path]) => needed.has(path)));
+  const needed = new Set(overview.value.examples.map(({ file }) => file));
+  let bytes = 0;
+  const isKept = ([path, file]: [string, File]) => {
+    bytes += file.size;
+    return bytes <= MOST_BYTES_KEPT || needed.has(path) || hasCopy(file);
+  };
+  return new Map([...photos.value].filter(isKept));
 });
 
 export function replaceWork(work: Work): void {
   batch(() => {
     generation.value++;
+    latest.value = { review: work.review };
     settings.value = work.settings;
+    storedLabels.value = work.labels;
     items.value = work.items;
     photos.value = work.photos;
+    unreachable.value = new Set();
   });
 }
 
 export function configure(change: Partial<Settings>): void {
-  settings.value = { ...settings.value, ...change };
+  batch(() => {
+    settings.value = { ...settings.value, ...change };
+    if (change.threshold !== undefined) update((review) => review.setThreshold(threshold.value));
+  });
 }
 
-export type Changes = [file: string, change: Partial<Item>][];
-
-export function patch(changes: Changes): void {
-  if (changes.length === 0) return;
-  const next = new Map(items.value);
-  for (const [file, change] of changes) {
-    const item = next.get(file);
-    if (item) next.set(file, { ...item, ...change });
-  }
-  items.value = next;
-}
-
-export const omit = <Value>(byPath: ReadonlyMap<string, Value>, file: string) =>
-  new Map([...byPath].filter(([path]) => path !== file));
-
-/** Notes why a photo cannot be used. One that has gone out of reach can be dropped again, and is not at fault. */
-export function setAside(file: string, { code, message }: { code: string; message: string }): void {
-  if (code === "io") photos.value = omit(photos.value, file);
-  else patch([[file, { problem: message }]]);
+/** Notes why a photo's file could not be used. One that has gone out of reach is not at fault. */
+export function setAside(
+  file: string,
+  tried: File,
+  { code, message }: { code: string; message: string },
+): void {
+  if (code === "io") unreachable.value = new Set(unreachable.value).add(tried);
+  else if (sourceOf(file) === tried || photos.value.get(file) === tried) note([{ file, problem: message }]);
 }
