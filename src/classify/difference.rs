@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Description;
-use crate::flow::{ChannelFlow, Profile, rank};
+use crate::flow::{ChannelFlow, Profile, describe};
 use crate::kernels::dot::add_scaled;
 use crate::{Error, Result};
 
@@ -40,7 +40,7 @@ pub fn class_difference(a: &[Description], b: &[Description]) -> Result<ClassDif
             add_scaled(&mut channel.field, 1.0 / (a.len() * b.len()) as f64, &flow.field);
         }
     }
-    Ok(ClassDifference { summary: rank(&mean_a, &[mean_b]).remove(0).summary, channels })
+    Ok(ClassDifference { summary: describe(&mean_a.flows(&mean_b), mean_a.distance(&mean_b)), channels })
 }
 
 fn mean(profiles: &[&Profile]) -> Profile {

@@ -88,7 +88,7 @@ impl Lut {
 
     /// The table as a `.cube` file, which photo and video editors read.
     pub fn to_cube(&self) -> String {
-        let mut text = format!("TITLE \"Likeness recolouring, sRGB\"\nLUT_3D_SIZE {SIDE}\n");
+        let mut text = format!("TITLE \"Likeness recolouring\"\nLUT_3D_SIZE {SIDE}\n");
         for (node, shift) in self.shifts.iter().enumerate() {
             let [red, green, blue] =
                 [0, 1, 2].map(|axis| (node_colour(node)[axis] + shift[axis]).clamp(0.0, 1.0));

@@ -1,8 +1,8 @@
-//! Many images at once, each reduced to a [`Profile`] a single time.
+//! Many images at once, each reduced to a [`Digest`] a single time.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Profile, summary};
+use super::{Digest, summary};
 use crate::order::sort_by_number;
 use crate::{Error, Result};
 
@@ -20,11 +20,15 @@ pub struct Standing {
     pub summary: String,
 }
 
-/// The standing of each profile, in the order given. All must have the reference's number of bins.
-pub fn rank(reference: &Profile, others: &[Profile]) -> Vec<Standing> {
+/// The standing of each image, in the order given. All must have the reference's number of bins.
+pub fn rank(reference: &Digest, others: &[Digest]) -> Vec<Standing> {
     let unranked = others.iter().map(|other| {
         let distance = reference.distance(other);
-        Standing { rank: 0, distance, summary: summary::describe(&reference.flows(other), distance) }
+        Standing {
+            rank: 0,
+            distance,
+            summary: summary::describe(&reference.beside(other).flows(other.beside(reference)), distance),
+        }
     });
     let mut standings: Vec<Standing> = unranked.collect();
     let mut sorted: Vec<&mut Standing> = standings.iter_mut().collect();
@@ -40,12 +44,12 @@ pub fn check_matrix_size(images: usize) -> Result<()> {
     if images > MAX_MATRIX_IMAGES { Err(refusal()) } else { Ok(()) }
 }
 
-/// The distance between every two profiles, row by row.
-pub fn distance_matrix(profiles: &[Profile]) -> Vec<Vec<f64>> {
-    let mut rows = vec![vec![0.0; profiles.len()]; profiles.len()];
-    for (row, profile) in profiles.iter().enumerate() {
-        for (column, other) in profiles[..row].iter().enumerate() {
-            rows[row][column] = profile.distance(other);
+/// The distance between every two images, row by row.
+pub fn distance_matrix(images: &[Digest]) -> Vec<Vec<f64>> {
+    let mut rows = vec![vec![0.0; images.len()]; images.len()];
+    for (row, image) in images.iter().enumerate() {
+        for (column, other) in images[..row].iter().enumerate() {
+            rows[row][column] = image.distance(other);
             rows[column][row] = rows[row][column];
         }
     }

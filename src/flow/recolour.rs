@@ -18,6 +18,7 @@ use crate::features::lab;
 use crate::kernels::dot::add_scaled;
 use crate::kernels::lanes::nearest;
 use crate::plane::Plane;
+use crate::raster::ColourSpace;
 use crate::transport::Metric;
 
 /// Many coarse rounds get further than a few fine ones in the same time.
@@ -40,8 +41,9 @@ struct Palette {
 }
 
 impl Palette {
-    fn of(subject: &Subject) -> Self {
-        let pixels = &subject.picture.pixels;
+    fn of(subject: &Subject, space: Option<&ColourSpace>) -> Self {
+        let samples = space.map(|space| space.samples_of(&subject.picture));
+        let pixels = &samples.as_ref().unwrap_or(&subject.picture).pixels;
         let deband = Deband::new(pixels);
         let mut visible: Vec<usize> =
             (0..pixels.values.len()).filter(|&index| pixels.values[index][3] > 0).collect();
@@ -90,7 +92,12 @@ impl Palette {
 impl Lut {
     /// The table that gives `a` the colours of `b`.
     pub fn between(a: &Subject, b: &Subject) -> Self {
-        let [a, b] = [a, b].map(Palette::of);
+        Self::between_in(None, a, b)
+    }
+
+    /// That table for samples in `space`, rather than in sRGB.
+    pub fn between_in(space: Option<&ColourSpace>, a: &Subject, b: &Subject) -> Self {
+        let [a, b] = [a, b].map(|subject| Palette::of(subject, space));
         let (target, mut lut) = (b.histogram(&b.colours), Self::identity());
         for _ in 0..ROUNDS {
             let mut places: Vec<[f32; 3]> = a.colours.iter().map(|&colour| lut.map(colour)).collect();

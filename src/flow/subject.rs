@@ -3,7 +3,7 @@
 use super::Size;
 use crate::features::channels::Channels;
 use crate::plane::Plane;
-use crate::raster::Reduced;
+use crate::raster::{Reduced, Span, Stored, Window};
 use crate::{Error, Picture, Rect, Result};
 
 /// Larger regions are scaled down to this many pixels, so that texture means the same in a 1-megapixel and a
@@ -21,6 +21,14 @@ pub struct Selection<'a> {
     pub mask: Option<&'a Picture>,
 }
 
+impl Selection<'_> {
+    /// Reads an image file for this selection. For all of a large JPEG, that is several times quicker than in full.
+    pub fn read(self, bytes: &[u8]) -> Result<Stored> {
+        let whole = self.bounds.is_none() && self.mask.is_none();
+        Stored::read(bytes, if whole { LEAST_DECODED_PIXELS } else { usize::MAX })
+    }
+}
+
 /// An image made ready for any number of comparisons.
 #[derive(Clone, Debug)]
 pub struct Subject {
@@ -28,6 +36,7 @@ pub struct Subject {
     /// The selected box at the working size, with ignored pixels transparent.
     pub(crate) picture: Picture,
     pub(crate) channels: Channels,
+    pub(crate) span: Option<Span>,
 }
 
 impl Subject {
@@ -42,14 +51,28 @@ impl Subject {
             shrink(&cut_out(picture, bounds, selection.mask)?)?
         };
         let size = Size { width: picture.width(), height: picture.height(), bounds };
-        Ok(Self { size, channels: Channels::of(&working), picture: working })
+        Ok(Self { size, channels: Channels::of(&working), picture: working, span: None })
     }
 
-    /// Measures all of an image file. For a large JPEG this is several times quicker than decoding it in full.
+    /// Measures all of an image file. Deep images that are compared with each other need [`Self::of`].
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let Reduced { picture, width, height } = Picture::decode_reduced(bytes, LEAST_DECODED_PIXELS)?;
-        let size = Size { width, height, bounds: Rect::new(0.0, 0.0, width as f32, height as f32) };
-        Ok(Self { size, ..Self::new(&picture, Selection::default())? })
+        Self::of(Selection::default().read(bytes)?, None, Selection::default())
+    }
+
+    /// Measures an image that `selection` has read, on one scale with another image, whose span is `other`.
+    pub fn of(image: Stored, other: Option<Span>, selection: Selection) -> Result<Self> {
+        let window = image.span().map(|span| span.window_beside(other));
+        Self::through(window, image, selection)
+    }
+
+    pub(super) fn through(window: Option<Window>, image: Stored, selection: Selection) -> Result<Self> {
+        let span = image.span();
+        let Reduced { picture, width, height } = image.develop(window);
+        let mut subject = Self { span, ..Self::new(&picture, selection)? };
+        if picture.width() < width {
+            subject.size = Size { width, height, bounds: Rect::new(0.0, 0.0, width as f32, height as f32) };
+        }
+        Ok(subject)
     }
 
     /// The five channels at the working size.
@@ -60,21 +83,32 @@ impl Subject {
 
 /// Cutting comes before scaling, so that nothing outside the box or under the mask bleeds in.
 fn cut_out(picture: &Picture, bounds: Rect, mask: Option<&Picture>) -> Result<Picture> {
-    let ignored = mask.map(|mask| marked(mask, picture)).transpose()?;
-    let scaled =
-        |at: usize, from: usize, to: usize| ((2 * at as u64 + 1) * to as u64 / (2 * from as u64)) as usize;
+    let size = [picture.width(), picture.height()];
+    let ignored = mask.map(|mask| marked(mask, size)).transpose()?;
     Ok(Picture::from_fn(bounds.width() as usize, bounds.height() as usize, |x, y| {
         let (x, y) = (x + bounds.x0 as usize, y + bounds.y0 as usize);
-        let hidden = ignored.as_ref().is_some_and(|mask| {
-            mask[(scaled(x, picture.width(), mask.width), scaled(y, picture.height(), mask.height))]
-        });
+        let hidden = ignored.as_ref().is_some_and(|marks| is_marked(marks, [x, y], size));
         if hidden { [0; 4] } else { picture.pixel(x, y) }
     }))
 }
 
+/// One mask that ignores what any of `masks` does, in an image of `size`.
+pub fn union_of_masks(masks: &[&Picture], size: [usize; 2]) -> Result<Picture> {
+    let marks = masks.iter().map(|mask| marked(mask, size)).collect::<Result<Vec<_>>>()?;
+    let finest = marks.iter().map(|marks| [marks.width, marks.height]).max().unwrap_or([1, 1]);
+    let ignored = |x, y| marks.iter().any(|marks| is_marked(marks, [x, y], finest));
+    Ok(Picture::from_fn(finest[0], finest[1], |x, y| if ignored(x, y) { [255; 4] } else { [0, 0, 0, 255] }))
+}
+
+fn is_marked(marks: &Plane<bool>, [x, y]: [usize; 2], [width, height]: [usize; 2]) -> bool {
+    let scaled =
+        |at: usize, from: usize, to: usize| ((2 * at as u64 + 1) * to as u64 / (2 * from as u64)) as usize;
+    marks[(scaled(x, width, marks.width), scaled(y, height, marks.height))]
+}
+
 /// The pixels of `mask` that pass half of its strongest mark, so that masks of 0 and 1 work like those of 0 and 255.
-fn marked(mask: &Picture, picture: &Picture) -> Result<Plane<bool>> {
-    let (own, wanted) = (mask.bounds(), picture.bounds());
+fn marked(mask: &Picture, [width, height]: [usize; 2]) -> Result<Plane<bool>> {
+    let (own, wanted) = (mask.bounds(), Rect::new(0.0, 0.0, width as f32, height as f32));
     let misfit = (own.x1 * wanted.y1 - own.y1 * wanted.x1).abs();
     if misfit > wanted.x1 + wanted.y1 {
         return Err(Error::InvalidInput(format!(

@@ -5,7 +5,8 @@ use serde::Deserialize;
 use super::distances::{bins_csv, flows_csv};
 use crate::flow::figures::Figure;
 use crate::flow::{CompareOptions, Lut, Subject, compare};
-use crate::{Error, Picture, Result};
+use crate::raster::Stored;
+use crate::{Error, Result};
 
 const JPEG_QUALITY: u8 = 95;
 
@@ -50,13 +51,32 @@ impl Export {
     }
 }
 
-/// The recoloured picture as `png` or `jpeg`, or the table itself as `cube`, for which `picture` is not called.
-pub fn recoloured(lut: &Lut, picture: impl FnOnce() -> Result<Picture>, format: &str) -> Result<Vec<u8>> {
-    match format.to_lowercase().as_str() {
-        "png" => Ok(lut.apply(&picture()?).to_png()),
-        "jpg" | "jpeg" => lut.apply(&picture()?).to_jpeg(JPEG_QUALITY),
-        "cube" => Ok(lut.to_cube().into()),
-        _ => refuse("a recolouring is", "png, jpeg or cube", format),
+/// A in B's colours as `png` or `jpeg`, no longer than `longest`, or else the table for that as `cube`.
+///
+/// `original` is all of A's image. Editors apply a table to the samples as they are stored, so the table and the image
+/// are both in its colour space.
+pub fn recoloured(
+    [a, b]: [&Subject; 2],
+    mut original: Stored,
+    strength: f32,
+    format: &str,
+    longest: usize,
+) -> Result<Vec<u8>> {
+    let format = format.to_lowercase();
+    if !["png", "jpg", "jpeg", "cube"].contains(&format.as_str()) {
+        return refuse("a recolouring is", "png, jpeg or cube", &format);
+    }
+    let space = if format == "cube" || !original.is_steep() { original.take_space() } else { None };
+    let lut = Lut::between_in(space.as_ref(), a, b).weakened(strength)?;
+    if format == "cube" {
+        return Ok(lut.to_cube().into());
+    }
+    let window = a.span.map(|span| span.window_beside(b.span));
+    let picture = lut.apply(&original.develop(window).picture.fit(longest));
+    if format == "png" {
+        Ok(picture.to_png_in(space.as_ref()))
+    } else {
+        picture.to_jpeg_in(space.as_ref(), JPEG_QUALITY)
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 pub const MAX_BYTES: usize = 1 << 29;
 
 #[derive(Deserialize)]
-#[serde(expecting = "an object with source and target")]
+#[serde(deny_unknown_fields, expecting = "an object with source and target")]
 struct Statement {
     source: Side,
     target: Side,
@@ -24,7 +24,7 @@ struct Statement {
 }
 
 #[derive(Deserialize)]
-#[serde(expecting = "an object with mass, and points unless there is a cost matrix")]
+#[serde(deny_unknown_fields, expecting = "an object with mass, and points unless there is a cost matrix")]
 struct Side {
     points: Option<Vec<Coordinates>>,
     mass: Vec<f64>,

@@ -3,41 +3,22 @@
 use std::fmt::Display;
 use std::io::{Cursor, ErrorKind};
 
-use image::codecs::{bmp::BmpDecoder, gif::GifDecoder, png::PngDecoder, webp::WebPDecoder};
+use image::codecs::{bmp::BmpDecoder, gif::GifDecoder, webp::WebPDecoder};
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, Limits};
+use image::{ImageDecoder, ImageError, ImageFormat, Limits};
+use moxcms::ColorProfile;
 
-use super::colour::{self, Layout};
-use super::{Picture, depth, jpeg, orient, tiff, webp};
-use crate::plane::Plane;
+use super::colour::Layout;
+use super::depth::Samples;
+use super::{Picture, Reduced, Stored, exif, jpeg, orient, png, tiff, webp};
 use crate::{Error, Result};
 
 /// The most pixels that an image may have.
 pub const MAX_PIXELS: u64 = 128_000_000;
+/// The most along one side, as in libpng. Filters take memory for each row and column, however short.
+pub const MAX_SIDE: usize = 1_000_000;
 /// The most bytes that an image file may have, and that its samples may take once unpacked.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
-
-/// An image as its file holds it, at 8 bits.
-pub(super) struct Stored {
-    pub width: usize,
-    pub height: usize,
-    /// The size in the file, which is larger if the codec has reduced the image.
-    pub full_size: [usize; 2],
-    pub layout: Layout,
-    pub samples: Vec<u8>,
-    pub profile: Option<Vec<u8>>,
-    pub orientation: Orientation,
-}
-
-/// An image that may have been made smaller while it was decoded.
-#[derive(Clone, Debug)]
-pub struct Reduced {
-    pub picture: Picture,
-    /// The width of the full-size, upright image.
-    pub width: usize,
-    /// Its height.
-    pub height: usize,
-}
 
 impl Picture {
     /// Reads a JPEG, PNG, WebP, GIF, BMP or TIFF file, whatever its name, into upright sRGB.
@@ -48,21 +29,46 @@ impl Picture {
     /// As [`Self::decode`], for a caller that will shrink the image to `least_pixels` or fewer.
     /// A JPEG is read at a half, a quarter or an eighth of its size if that leaves enough, which is quicker.
     pub fn decode_reduced(bytes: &[u8], least_pixels: usize) -> Result<Reduced> {
-        check_file_size(bytes.len() as u64)?;
-        let stored = match image::guess_format(bytes) {
-            Ok(ImageFormat::Jpeg) => jpeg::read(bytes, least_pixels)?,
-            _ if tiff::is_tiff(bytes) => tiff::read(bytes)?,
-            Ok(ImageFormat::WebP) => {
-                webp::check_first_frame(bytes).and_then(|()| read_other(bytes, ImageFormat::WebP))?
-            }
-            Ok(format) if format.reading_enabled() => read_other(bytes, format)?,
-            _ => return Err(refusal(bytes)),
-        };
-        let pixels = colour::to_srgb(stored.samples, stored.layout, stored.profile.as_deref());
-        let pixels = orient::upright(Plane::new(stored.width, stored.height, pixels), stored.orientation);
-        let [width, height] = orient::upright_size(stored.full_size, stored.orientation);
-        Ok(Reduced { picture: Self { pixels }, width, height })
+        Ok(Stored::read(bytes, least_pixels)?.develop(None))
     }
+}
+
+impl Stored {
+    /// The first half of [`Picture::decode_reduced`].
+    pub fn read(bytes: &[u8], least_pixels: usize) -> Result<Self> {
+        check_file_size(bytes.len() as u64)?;
+        match image::guess_format(bytes) {
+            Ok(ImageFormat::Jpeg) => jpeg::read(bytes, least_pixels),
+            Ok(ImageFormat::Png) => png::read(bytes),
+            _ if tiff::is_tiff(bytes) => tiff::read(bytes),
+            Ok(ImageFormat::WebP) => {
+                webp::check_first_frame(bytes)?;
+                Ok(read_other(bytes, ImageFormat::WebP)?.with_exif(webp::exif(bytes)))
+            }
+            Ok(format @ (ImageFormat::Gif | ImageFormat::Bmp)) => read_other(bytes, format),
+            _ => Err(refusal(bytes)),
+        }
+    }
+}
+
+/// An image's size as it is stored, and how it is turned.
+pub(super) type Shape = ([usize; 2], Orientation);
+
+/// The width and height that [`Picture::decode`] would give, without decoding any pixels.
+pub fn upright_size(bytes: &[u8]) -> Result<[usize; 2]> {
+    let (size, orientation) = match image::guess_format(bytes) {
+        Ok(ImageFormat::Jpeg) => jpeg::shape(bytes)?,
+        Ok(ImageFormat::Png) => png::shape(bytes)?,
+        _ if tiff::is_tiff(bytes) => tiff::shape(bytes)?,
+        Ok(format @ (ImageFormat::WebP | ImageFormat::Gif | ImageFormat::Bmp)) => {
+            let (width, height) = decoder_for(bytes, format).map_err(explain)?.dimensions();
+            let exif = webp::exif(bytes).filter(|_| format == ImageFormat::WebP);
+            ([width as usize, height as usize], exif::orientation(exif))
+        }
+        _ => return Err(refusal(bytes)),
+    };
+    check_size(size, 4)?;
+    Ok(orient::upright_size(size, orientation))
 }
 
 /// Refuses a file that is too large to be an image, before it is read.
@@ -77,13 +83,14 @@ pub fn check_file_size(bytes: u64) -> Result<()> {
 }
 
 /// Refuses an image from its header, before memory is taken for it.
-pub(super) fn check_size(width: usize, height: usize, bytes_per_pixel: usize) -> Result<()> {
+pub(super) fn check_size([width, height]: [usize; 2], bytes_per_pixel: usize) -> Result<()> {
     let pixels = width as u64 * height as u64;
     let past =
         |limit| Err(Error::TooLarge(format!("the image is {width} x {height}, past the limit of {limit}")));
     match pixels {
         0 => Err(damaged("it has no pixels")),
         _ if pixels > MAX_PIXELS => past("128 megapixels"),
+        _ if width.max(height) > MAX_SIDE => past("a million pixels a side"),
         _ if pixels * bytes_per_pixel as u64 > MAX_FILE_BYTES => past("1 GiB of samples"),
         _ => Ok(()),
     }
@@ -93,7 +100,6 @@ pub(super) fn check_size(width: usize, height: usize, bytes_per_pixel: usize) ->
 fn decoder_for(bytes: &[u8], format: ImageFormat) -> image::ImageResult<Box<dyn ImageDecoder + '_>> {
     let file = Cursor::new(bytes);
     let mut decoder: Box<dyn ImageDecoder> = match format {
-        ImageFormat::Png => Box::new(PngDecoder::with_limits(file, Limits::default())?),
         ImageFormat::Gif => Box::new(GifDecoder::new(file)?),
         ImageFormat::WebP => Box::new(WebPDecoder::new(file)?),
         _ => Box::new(BmpDecoder::new(file)?),
@@ -105,23 +111,20 @@ fn decoder_for(bytes: &[u8], format: ImageFormat) -> image::ImageResult<Box<dyn 
 fn read_other(bytes: &[u8], format: ImageFormat) -> Result<Stored> {
     let mut decoder = decoder_for(bytes, format).map_err(explain)?;
     let (width, height) = decoder.dimensions();
-    let (width, height, kind) = (width as usize, height as usize, decoder.color_type());
-    check_size(width, height, kind.bytes_per_pixel().into())?;
+    let (size, kind) = ([width as usize, height as usize], decoder.color_type());
+    check_size(size, kind.bytes_per_pixel().into())?;
     // Faulty metadata does not make the pixels unreadable.
-    let profile = decoder.icc_profile().ok().flatten();
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let profile =
+        decoder.icc_profile().ok().flatten().and_then(|icc| ColorProfile::new_from_slice(&icc).ok());
     let layout = match (kind.has_color(), kind.has_alpha()) {
         (false, false) => Layout::Grey,
         (false, true) => Layout::GreyAlpha,
         (true, false) => Layout::Rgb,
         (true, true) => Layout::Rgba,
     };
-    let image = DynamicImage::from_decoder(decoder).map_err(explain)?;
-    let samples = match image.as_flat_samples_u16() {
-        Some(deep) => depth::from_16_bits(deep.samples, layout, profile.is_some()),
-        None => image.into_bytes(),
-    };
-    Ok(Stored { width, height, full_size: [width, height], layout, samples, profile, orientation })
+    let mut samples = vec![0; decoder.total_bytes() as usize];
+    decoder.read_image_boxed(&mut samples).map_err(explain)?;
+    Ok(Stored { profile, ..Stored::new(size, layout, Samples::Bytes(samples)) })
 }
 
 /// Says what a file that cannot be read is, and what to do about it.
@@ -145,9 +148,7 @@ fn refusal(bytes: &[u8]) -> Error {
 fn explain(error: ImageError) -> Error {
     match error {
         ImageError::IoError(cause) if cause.kind() == ErrorKind::UnexpectedEof => cut_short(),
-        ImageError::Limits(_) => {
-            Error::TooLarge("the image's header or metadata is past the memory limit".into())
-        }
+        ImageError::Limits(_) => past_memory_limit(),
         ImageError::Unsupported(cause) => unsupported(format!("this kind of image ({cause})")),
         cause => damaged(cause),
     }
@@ -155,6 +156,10 @@ fn explain(error: ImageError) -> Error {
 
 pub(super) fn unsupported(what: impl Display) -> Error {
     Error::UnsupportedFormat(format!("{what} cannot be read here; save the image as JPEG or PNG"))
+}
+
+pub(super) fn past_memory_limit() -> Error {
+    Error::TooLarge("a part of the image or of its metadata is past the memory limit".into())
 }
 
 pub(super) fn cut_short() -> Error {

@@ -1,59 +1,87 @@
 //! Samples of any depth to 8 bits.
 
 use super::colour::Layout;
+use super::span::{Number, Span, Window};
 
-/// Sensors of these depths save to 16 bits without scaling, and would look black.
-const SENSOR_BITS: [u32; 4] = [8, 10, 12, 14];
+/// What tools write where there is no value, often without saying so. Anything beyond the last is another.
+const NO_DATA: [f32; 2] = [-9999.0, -32_768.0];
+const LARGEST_MEASUREMENT: f32 = 1e9;
 
-/// White is the top of the least sensor depth that holds every colour sample. With a colour profile, or
-/// with inks, the scale is known, and white is 65,535.
-pub fn from_16_bits(samples: &[u16], layout: Layout, profiled: bool) -> Vec<u8> {
-    let brightest = colour_samples(samples, layout).max().map_or(0, u32::from);
-    let sensor = SENSOR_BITS.into_iter().find(|bits| brightest >> bits == 0);
-    let bits = sensor.filter(|_| !profiled && layout != Layout::Cmyk).unwrap_or(16);
-    let scaled = |sample: u16, white: u32| (f32::from(sample) * (255.0 / white as f32) + 0.5) as u8;
-    narrow(samples, layout, |sample| scaled(sample, (1 << bits) - 1), |alpha| scaled(alpha, 65_535))
+/// Every sample of an image, pixel by pixel. Deep ones are colours only.
+#[derive(Clone)]
+pub enum Samples {
+    Bytes(Vec<u8>),
+    Words(Vec<u16>, Scale),
+    Reals(Vec<f32>, Scale),
 }
 
-/// Signed, 32-bit and floating-point samples have no agreed white. Those within 0..1 are taken as they
-/// are, and others are stretched from the least to the greatest. What is not a number is black.
-pub fn from_measurements<T: Copy + Into<f64>>(samples: &[T], layout: Layout) -> Vec<u8> {
-    let finite = colour_samples(samples, layout).map(Into::into).filter(|value: &f64| value.is_finite());
-    let (low, high) =
-        finite.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
-    let (black, white) = if low >= 0.0 && high <= 1.0 { (0.0, 1.0) } else { (low, high) };
-    let scaled = |share: f64| (share * 255.0 + 0.5) as u8;
-    narrow(
-        samples,
-        layout,
-        |sample| scaled((sample.into() - black) / (white - black)),
-        |alpha| scaled(alpha.into()),
-    )
+#[derive(Clone, Copy)]
+pub enum Scale {
+    Declared(Window),
+    Measured(Span),
 }
 
-/// Samples of 1, 2 or 4 bits, in rows that start on a byte, each multiplied by `gain`.
-pub fn unpack(packed: &[u8], width: usize, bits: u8, gain: u8) -> Vec<u8> {
-    let step = usize::from(bits);
-    let sample = |row: &[u8], bit: usize| (row[bit / 8] << (bit % 8) >> (8 - bits)) * gain;
-    let rows = packed.chunks_exact((width * step).div_ceil(8));
-    rows.flat_map(|row| (0..width).map(move |x| sample(row, x * step))).collect()
-}
-
-fn colour_samples<T: Copy>(samples: &[T], layout: Layout) -> impl Iterator<Item = T> {
-    let colours = layout.channels() - usize::from(layout.has_alpha());
-    samples.chunks_exact(layout.channels()).flat_map(move |pixel| &pixel[..colours]).copied()
-}
-
-fn narrow<T: Copy>(
-    samples: &[T],
-    layout: Layout,
-    colour: impl Fn(T) -> u8,
-    alpha: impl Fn(T) -> u8,
-) -> Vec<u8> {
-    let mut narrowed: Vec<u8> = samples.iter().map(|&sample| colour(sample)).collect();
-    if layout.has_alpha() {
-        let alphas = narrowed.iter_mut().zip(samples).skip(layout.channels() - 1).step_by(layout.channels());
-        alphas.for_each(|(target, &sample)| *target = alpha(sample));
+impl Scale {
+    /// The declared window, or else the span of the samples that are visible.
+    pub fn of<T: Copy + Into<f32>>(
+        declared: Option<Window>,
+        number: Number,
+        samples: &[T],
+        size: [usize; 2],
+        alpha: Option<&[u8]>,
+    ) -> Self {
+        let channels = samples.len() / (size[0] * size[1]);
+        let sample = |pixel: usize, channel: usize| {
+            let value: f32 = samples[pixel * channels + channel].into();
+            let absent = number != Number::Word && NO_DATA.contains(&value)
+                || number == Number::Float && value.abs() > LARGEST_MEASUREMENT
+                || alpha.is_some_and(|alpha| alpha[pixel] == 0);
+            if absent { f32::NAN } else { value }
+        };
+        declared.map_or_else(|| Self::Measured(Span::measure(number, size, channels, sample)), Self::Declared)
     }
-    narrowed
+
+    fn window(self, layout: Layout) -> Window {
+        match self {
+            Self::Declared(window) => window,
+            Self::Measured(span) => span.own_window(layout != Layout::Grey),
+        }
+    }
+}
+
+impl Samples {
+    pub fn span(&self) -> Option<Span> {
+        match self {
+            Self::Words(_, Scale::Measured(span)) | Self::Reals(_, Scale::Measured(span)) => Some(*span),
+            _ => None,
+        }
+    }
+
+    /// `curve` gives the byte for each of 65,536 steps from black to white, if they are not evenly spaced.
+    pub fn into_bytes(self, window: Option<Window>, curve: Option<&[u8]>, layout: Layout) -> Vec<u8> {
+        match self {
+            Self::Bytes(mut bytes) => {
+                let Some(curve) = curve else { return bytes };
+                let colours = layout.channels() - usize::from(layout.has_alpha());
+                let levels =
+                    bytes.chunks_exact_mut(layout.channels()).flat_map(|pixel| &mut pixel[..colours]);
+                levels.for_each(|level| *level = curve[257 * usize::from(*level)]);
+                bytes
+            }
+            Self::Words(words, scale) => narrow(&words, window.unwrap_or(scale.window(layout)), curve),
+            Self::Reals(reals, scale) => narrow(&reals, window.unwrap_or(scale.window(layout)), curve),
+        }
+    }
+}
+
+/// What is not a number is black.
+pub fn narrow<T: Copy + Into<f32>>(samples: &[T], window: Window, curve: Option<&[u8]>) -> Vec<u8> {
+    let steps = |count: f32| {
+        let gain = count / (window.white - window.black);
+        samples.iter().map(move |&sample| (sample.into() - window.black) * gain + 0.5)
+    };
+    match curve {
+        None => steps(255.0).map(|step| step as u8).collect(),
+        Some(curve) => steps(65_535.0).map(|step| curve[usize::from(step as u16)]).collect(),
+    }
 }

@@ -1,6 +1,7 @@
 //! The image type that every tool takes.
 
 use super::colour::into_pixels;
+use super::decode::check_size;
 use crate::plane::Plane;
 use crate::{Error, Rect, Result};
 
@@ -21,6 +22,7 @@ impl Picture {
                 "{bytes} bytes are not a {width} x {height} RGBA image"
             )));
         }
+        check_size([width, height], 4)?;
         Ok(Self { pixels: Plane::new(width, height, into_pixels(rgba)) })
     }
 

@@ -39,7 +39,7 @@ impl Picture {
             width,
             height,
         );
-        result.pixels.values.iter_mut().for_each(|pixel| divide_by_alpha(pixel));
+        result.pixels.values.iter_mut().for_each(|[colours @ .., alpha]| divide_by_alpha(colours, *alpha));
         result
     }
 
@@ -81,10 +81,10 @@ fn times_alpha([red, green, blue, alpha]: [u8; 4]) -> [u8; 4] {
     [red, green, blue, 255].map(|level| ((u16::from(level) * u16::from(alpha) + 127) / 255) as u8)
 }
 
-/// Undoes the multiplication of a pixel's colours by its last sample.
-pub(super) fn divide_by_alpha(pixel: &mut [u8]) {
-    if let [colours @ .., alpha @ 1..=254] = pixel {
-        let factor = 255.0 / f32::from(*alpha);
+/// Undoes the multiplication of a pixel's colours by its alpha.
+pub(super) fn divide_by_alpha(colours: &mut [u8], alpha: u8) {
+    if let 1..=254 = alpha {
+        let factor = 255.0 / f32::from(alpha);
         colours.iter_mut().for_each(|level| *level = (f32::from(*level) * factor + 0.5) as u8);
     }
 }

@@ -1,4 +1,4 @@
-//! A check that the WebP codec lacks.
+//! What the WebP codec lacks.
 
 use super::decode::damaged;
 use crate::Result;
@@ -20,6 +20,11 @@ pub fn check_first_frame(file: &[u8]) -> Result<()> {
     } else {
         Err(damaged("a frame has two sizes"))
     }
+}
+
+/// The EXIF chunk, whether or not the header owns to it.
+pub fn exif(file: &[u8]) -> Option<&[u8]> {
+    chunks(file.get(12..)?).find(|(name, _)| name == b"EXIF").map(|(_, body)| body)
 }
 
 /// Each RIFF chunk's name, and the bytes from its body on.

@@ -1,30 +1,15 @@
 //! Classify. Descriptions and readings pass between workers as bytes that only this file opens.
 
 use js_sys::Uint8Array;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use super::model::network;
 use super::picture::JsPicture;
-use super::{from_js, to_js};
-use crate::classify::{
-    self, Collection, Description, Model, Protocol, Reading, Recipe, TrainOptions, UNSURE_BELOW,
-};
+use super::{from_js, pack, to_js, unpack, unpack_all};
+use crate::Result;
+use crate::classify::{self, Collection, Model, Protocol, Reading, Recipe, TrainOptions, UNSURE_BELOW};
 use crate::formats::predictions::{self, Answer};
-use crate::{Error, Result};
-
-fn pack(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_allocvec(value).expect("it is plain data")
-}
-
-fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    postcard::from_bytes(bytes).map_err(|cause| Error::InvalidInput(format!("not a measured image: {cause}")))
-}
-
-fn descriptions(packed: &[Uint8Array]) -> Result<Vec<Description>> {
-    packed.iter().map(|bytes| unpack(&bytes.to_vec())).collect()
-}
 
 fn recipe(options: JsValue) -> Result<Recipe> {
     Ok(from_js::<TrainOptions>(options, "options")?.recipe())
@@ -60,7 +45,7 @@ pub fn describe_picture(picture: &JsPicture, options: JsValue) -> Result<Vec<u8>
 
 #[wasm_bindgen(js_name = classDifference)]
 pub fn class_difference(a: Vec<Uint8Array>, b: Vec<Uint8Array>) -> Result<JsValue> {
-    Ok(to_js(&classify::class_difference(&descriptions(&a)?, &descriptions(&b)?)?))
+    Ok(to_js(&classify::class_difference(&unpack_all(&a)?, &unpack_all(&b)?)?))
 }
 
 #[wasm_bindgen(js_name = sortedPaths)]
@@ -81,7 +66,7 @@ impl JsCollection {
     /// `images` holds the descriptions, class after class.
     #[wasm_bindgen(constructor)]
     pub fn new(classes: JsValue, images: Vec<Uint8Array>) -> Result<Self> {
-        let mut images = descriptions(&images)?.into_iter();
+        let mut images = unpack_all(&images)?.into_iter();
         let fill = |class: Class| (class.label, images.by_ref().take(class.images).collect());
         Collection::new(from_js::<Vec<Class>>(classes, "classes")?.into_iter().map(fill).collect()).map(Self)
     }

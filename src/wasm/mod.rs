@@ -37,6 +37,19 @@ fn from_js<T: DeserializeOwned>(value: JsValue, what: &str) -> Result<T> {
     })
 }
 
+/// Packs what passes between workers, and only wasm opens.
+fn pack(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(value).expect("it is plain data")
+}
+
+fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    postcard::from_bytes(bytes).map_err(|cause| Error::InvalidInput(format!("not a measured image: {cause}")))
+}
+
+fn unpack_all<T: DeserializeOwned>(packed: &[js_sys::Uint8Array]) -> Result<Vec<T>> {
+    packed.iter().map(|bytes| unpack(&bytes.to_vec())).collect()
+}
+
 /// Writes a record as `JSON.parse` would give it: plain objects, arrays and `null`.
 fn to_js(value: &impl Serialize) -> JsValue {
     value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).expect("results are plain data")

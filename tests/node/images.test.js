@@ -1,11 +1,11 @@
 // Awkward image files, through the release wasm and the command alike.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { locate, preview } from "../../pkg/index.js";
-import { command, folder, overlap, paint, png, sample, samplePath } from "./support.js";
+import { compare, locate, preview, rank } from "../../pkg/index.js";
+import { command, folder, inRepository, overlap, paint, png, sample, samplePath } from "./support.js";
 
 const CUP = [75, 15, 482, 392];
 const coffee = sample("coffee.jpg");
@@ -131,4 +131,17 @@ test("nothing is found in tiny, thin and flat images", async () => {
       [[], [], [], []],
     );
   }
+});
+
+test("awkward files give the same distances in wasm as natively, alone or in a ranking", async () => {
+  const root = inRepository("tests/rust/images/awkward");
+  const paths = readdirSync(root).flatMap((name) => (name === "right" ? [] : join(root, name)));
+  const first = join(root, "alpha-12-bits.tif");
+  const [reference, ...images] = [first, ...paths].map((path) => readFileSync(path));
+  const native = command("rank", first, ...paths).images.map(({ distance }) => distance);
+  const wasm = (await rank({ reference, images })).images.map(({ distance }) => distance);
+  assert.equal(native.length, 21);
+  assert.deepEqual(wasm, native);
+  for (const [index, image] of images.entries())
+    assert.equal((await compare(reference, image)).distance, native[index], paths[index]);
 });

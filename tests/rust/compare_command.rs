@@ -40,6 +40,9 @@ fn the_status_tells_done_failed_misused_and_over_the_limit_apart() {
         ("compare black.png white.png --bins 1", 2),
         ("compare black.png white.png --fail-above NaN", 2),
         ("rank black.png grey.png white.png --fail-above 0.15", 3),
+        ("rank black.png grey.png empty.jpg --fail-above 0.15", 1),
+        ("rank black.png white.png empty.jpg --fail-above 0.15", 3),
+        ("matrix black.png grey.png empty.jpg --fail-above 0.15", 1),
         ("matrix black.png grey.png --fail-above 0.15", 0),
     ] {
         assert_eq!(likeness(&root, arguments).0, expected, "{arguments}");
@@ -69,4 +72,46 @@ fn recolouring_writes_a_new_file_and_never_an_input() {
     assert_eq!(likeness(&root, "recolour grey.png white.png --strength 0.5 --out half.png").0, 0);
     assert_eq!(level("grey.png"), 119);
     assert!(level("half.png").abs_diff(187) <= 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dangling_link_is_one_skipped_file_and_a_loop_is_none() {
+    let root = folder();
+    for (target, link) in
+        [("nowhere", "gone.png"), ("nowhere", "gone.txt"), ("nowhere", ".lock"), (".", "again")]
+    {
+        std::os::unix::fs::symlink(target, root.path().join(link)).unwrap();
+    }
+    let (status, result) = likeness(&root, "rank black.png .");
+    let skipped: Value = result["skipped"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|file| json!([file["file"], file["code"]]))
+        .collect();
+    assert_eq!((status, result["images"].as_array().unwrap().len()), (0, 3));
+    assert_eq!(skipped, json!([["./empty.jpg", "damaged_image"], ["./gone.png", "io"]]));
+}
+
+#[test]
+fn an_output_that_cannot_be_written_is_refused_before_any_image_is_read() {
+    let root = folder();
+    for class in ["one", "two"] {
+        std::fs::create_dir_all(root.path().join("classes").join(class)).unwrap();
+        std::fs::write(root.path().join("classes").join(class).join("empty.png"), "").unwrap();
+    }
+    let long = format!("new/{}.csv", "x".repeat(300));
+    for start in
+        ["rank black.png empty.jpg", "recolour empty.jpg black.png", "train images classes --method classic"]
+    {
+        for out in ["grey.png/under/result.csv", &long] {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_likeness"));
+            let output =
+                command.args(start.split(' ')).args(["--out", out]).current_dir(&root).output().unwrap();
+            let message = String::from_utf8(output.stderr).unwrap();
+            assert!(message.starts_with(&format!("likeness: cannot write {out}")), "{message}");
+        }
+    }
+    assert_eq!(root.path().read_dir().unwrap().count(), 5);
 }

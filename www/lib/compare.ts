@@ -1,16 +1,16 @@
-import { demand } from "./error.ts";
-import { sendable } from "./images.ts";
+import { demand, demandKeys } from "./error.ts";
 import { run } from "./pool.ts";
-import type { Side, Sides } from "./tasks/compare.ts";
+import { side } from "./sides.ts";
+import type { Sides } from "./tasks/compare.ts";
 import type { Metric, Move } from "./transport.ts";
-import type { Box, Cancellable, ImageInput } from "./types.ts";
+import type { Box, Cancellable, ImageInput, Mask } from "./types.ts";
 
-/** Which pixels count. A mask marks those to ignore: white on black, or paint on transparency. */
+/** Which pixels count. */
 export interface Selection {
   boxA?: Box;
   boxB?: Box;
-  maskA?: ImageInput;
-  maskB?: ImageInput;
+  maskA?: Mask;
+  maskB?: Mask;
 }
 
 /** `lab-texture` is L, a, b, 8 × entropy and contrast. */
@@ -110,6 +110,8 @@ export interface Illustration {
   spotlights: [a: Overlay, b: Overlay][];
   /** Stripes over the pixels that did not count, if there are any. */
   ignored: [a: Overlay | null, b: Overlay | null];
+  /** A deep image that declares no scale, on the one that it was compared on. */
+  scaled: [a: Overlay | null, b: Overlay | null];
 }
 
 export type ComparisonExport = CompareOptions &
@@ -119,7 +121,7 @@ export type ComparisonExport = CompareOptions &
   );
 
 /** Boxes and masks choose the pixels that define the change. All of A is recoloured. */
-export interface RecolourOptions extends Selection, Cancellable {
+export interface RecolourOptions extends CompareOptions {
   /** How far to go, from 0 to 1. The default is 1. */
   strength?: number;
   /** The default is `png`; `cube` gives the look-up table instead of an image. */
@@ -136,13 +138,14 @@ const TYPES = {
   cube: "text/plain",
 };
 
-async function side(letter: string, image: ImageInput, box?: Box, mask?: ImageInput): Promise<Side> {
-  const name = image instanceof File ? image.name : `image ${letter}`;
-  return { name, image: await sendable(image), box, mask: mask && (await sendable(mask)) };
-}
+const SELECTION = ["boxA", "boxB", "maskA", "maskB", "signal"] as const;
+const COMPARE = ["bins", "joint", "jointMetric", "jointBins", "tiles", ...SELECTION] as const;
 
 const sides = (a: ImageInput, b: ImageInput, options?: Selection): Promise<Sides> =>
-  Promise.all([side("A", a, options?.boxA, options?.maskA), side("B", b, options?.boxB, options?.maskB)]);
+  Promise.all([
+    side("image A", a, options?.boxA, options?.maskA),
+    side("image B", b, options?.boxB, options?.maskB),
+  ]);
 
 function settings(options?: Settings): Settings {
   const { bins, joint, jointMetric, jointBins, tiles } = options ?? {};
@@ -153,6 +156,7 @@ function settings(options?: Settings): Settings {
 
 /** Finds how the colours and textures of `a` must move to become those of `b`. */
 export async function compare(a: ImageInput, b: ImageInput, options?: CompareOptions): Promise<Comparison> {
+  demandKeys(options, "the options", COMPARE);
   return run("compare", [await sides(a, b, options), settings(options)], { signal: options?.signal });
 }
 
@@ -162,6 +166,7 @@ export async function illustrate(
   b: ImageInput,
   options?: CompareOptions,
 ): Promise<Illustration> {
+  demandKeys(options, "the options", COMPARE);
   return run("illustrate", [await sides(a, b, options), settings(options)], { signal: options?.signal });
 }
 
@@ -171,6 +176,7 @@ export async function exportComparison(
   b: ImageInput,
   options: ComparisonExport,
 ): Promise<Blob> {
+  demandKeys(options, "the options", ["what", "format", ...COMPARE]);
   const { what, format, signal } = options ?? {};
   demand(typeof format === "string", "format must be svg, png or csv");
   const bytes = await run("exportComparison", [await sides(a, b, options), settings(options), what, format], {
@@ -181,6 +187,8 @@ export async function exportComparison(
 
 /** Gives `a` the colours of `b`. */
 export async function recolour(a: ImageInput, b: ImageInput, options?: RecolourOptions): Promise<Blob> {
+  // Compare's settings change nothing here, but one object may serve both calls.
+  demandKeys(options, "the options", ["strength", "format", "longest", ...COMPARE]);
   const { strength = 1, format = "png", longest, signal } = options ?? {};
   demand(typeof strength === "number", "strength must be a number from 0 to 1");
   demand(typeof format === "string", "format must be png, jpeg or cube");

@@ -36,3 +36,23 @@ export const messageOf = (error: unknown) => (error instanceof Error ? error.mes
 export function demand(condition: unknown, message: string): asserts condition {
   if (!condition) throw new LikenessError("invalid_input", message);
 }
+
+type Keys<Options> = Options extends unknown ? keyof Options & string : never;
+
+/**
+ * Refuses a key that is not among `keys`, since a misspelt option would silently keep its default. `what` names the
+ * object in the message. The compiler checks that `keys` are all the keys of its type.
+ */
+export function demandKeys<Options extends object, Key extends Keys<Options>>(
+  options: Options | null | undefined,
+  what: string,
+  keys: readonly Key[] & ([Keys<Options>] extends [Key] ? unknown : { missing: Exclude<Keys<Options>, Key> }),
+): void {
+  demand(typeof (options ?? {}) === "object", `${what} must be an object`);
+  for (const [key, value] of Object.entries(options ?? {})) {
+    demand(
+      value === undefined || keys.includes(key as Key),
+      `unknown key "${key}" in ${what}; its keys are ${keys.join(", ")}`,
+    );
+  }
+}

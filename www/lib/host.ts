@@ -1,6 +1,6 @@
 // All that differs between a browser and Node. Node's modules are fetched by a call that bundlers ignore.
 
-import { LikenessError, messageOf } from "./error.ts";
+import { demandKeys, LikenessError, messageOf } from "./error.ts";
 
 const node = globalThis.process && "getBuiltinModule" in process ? process : undefined;
 
@@ -10,6 +10,25 @@ export const setting = (name: string) => node?.env[name];
 
 export const cores = (): number =>
   node?.getBuiltinModule("node:os").availableParallelism() ?? navigator.hardwareConcurrency ?? 2;
+
+/** Where a bundler has put the package's two files: `likeness/likeness.wasm`, and `likeness/worker.js` bundled. */
+export interface Paths {
+  wasm?: string | URL;
+  worker?: string | URL;
+}
+
+let paths: Paths = {};
+
+/** For bundlers that do not follow `new URL(..., import.meta.url)`, such as esbuild. Call it before anything else. */
+export function setPaths(given: Paths): void {
+  demandKeys(given, "the paths", ["wasm", "worker"]);
+  paths = { ...given };
+}
+
+const IF_BUNDLED = "if a bundler has moved it, give its address to setPaths";
+
+/** Node takes a `file:` address only as a `URL`. */
+const fileOf = (source: string | URL) => (/^file:/i.test(String(source)) ? new URL(source) : source);
 
 export interface Thread {
   post(message: unknown): void;
@@ -25,7 +44,8 @@ export function spawn<Message>(
   if (node) {
     const threads = node.getBuiltinModule("node:worker_threads");
     // Flags such as --input-type suit the caller's script, but not the worker's.
-    const worker = new threads.Worker(new URL("worker.js", `${import.meta.url}`), { execArgv: [] });
+    const script = fileOf(paths.worker ?? new URL("worker.js", `${import.meta.url}`));
+    const worker = new threads.Worker(script, { execArgv: [] });
     worker.on("message", onMessage);
     worker.on("error", (error) => onDeath(error.message));
     worker.on("exit", () => onDeath("it exited"));
@@ -35,11 +55,13 @@ export function spawn<Message>(
       end: () => void worker.terminate(),
     };
   }
-  const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+  const worker = paths.worker
+    ? new Worker(paths.worker, { type: "module" })
+    : new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
   worker.onmessage = (event) => onMessage(event.data);
   worker.onerror = (event) => {
     event.preventDefault();
-    onDeath(event.message ?? "its script did not load");
+    onDeath(event.message ?? `its script did not load; ${IF_BUNDLED}`);
   };
   return { post: (message) => worker.postMessage(message), keepAlive() {}, end: () => worker.terminate() };
 }
@@ -55,7 +77,7 @@ export function serve<Message>(answer: (message: Message) => Promise<unknown>): 
 export async function read(source: string | URL): Promise<Uint8Array<ArrayBuffer>> {
   try {
     if (node && !/^https?:/.test(String(source))) {
-      return new Uint8Array(await node.getBuiltinModule("node:fs/promises").readFile(source));
+      return new Uint8Array(await node.getBuiltinModule("node:fs/promises").readFile(fileOf(source)));
     }
     const response = await fetch(source);
     if (!response.ok) throw new Error(`the server answered ${response.status}`);
@@ -76,10 +98,12 @@ export function isSupported(): boolean {
 
 /** Compiles from bytes, since many static hosts give wasm the wrong media type for streaming. */
 export async function compile(): Promise<WebAssembly.Module> {
+  const unavailable = (cause: string) => new LikenessError("unavailable", `Likeness cannot start: ${cause}`);
+  if (!isSupported()) throw unavailable("it needs WebAssembly with SIMD");
   try {
-    if (!isSupported()) throw new Error("it needs WebAssembly with SIMD");
-    return await WebAssembly.compile(await read(new URL("./wasm/likeness_bg.wasm", import.meta.url)));
+    const source = paths.wasm ?? new URL("./wasm/likeness_bg.wasm", import.meta.url);
+    return await WebAssembly.compile(await read(source));
   } catch (error) {
-    throw new LikenessError("unavailable", `Likeness cannot start: ${messageOf(error)}`);
+    throw unavailable(`${messageOf(error)}; ${IF_BUNDLED}`);
   }
 }

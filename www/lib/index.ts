@@ -1,7 +1,7 @@
 export * from "./classify.ts";
 export * from "./compare.ts";
 export { type ErrorCode, LikenessError } from "./error.ts";
-export { isSupported } from "./host.ts";
+export { isSupported, type Paths, setPaths } from "./host.ts";
 export * from "./insight.ts";
 export * from "./labels.ts";
 export * from "./locate.ts";

@@ -2,6 +2,7 @@
 
 import { LikenessError, messageOf } from "./error.ts";
 import { compile, spawn, type Thread } from "./host.ts";
+import { withoutViews } from "./views.ts";
 import type { Reply, Request } from "./worker.ts";
 
 export type Call = Omit<Request, "module">;
@@ -62,7 +63,7 @@ export class Lane {
     const reply = await new Promise<Reply>((settle) => {
       this.#settle = settle;
       this.#thread?.keepAlive(true);
-      this.#thread?.post(request);
+      this.#thread?.post(withoutViews(request));
     }).catch(
       (error): Reply => ({ failure: { code: "invalid_input", message: messageOf(error) }, spent: false }),
     );

@@ -1,11 +1,12 @@
 // Distances among many images, each analysed once.
 
-import { demand } from "./error.ts";
-import { batch, sendable } from "./images.ts";
+import { demand, demandKeys } from "./error.ts";
+import { batch } from "./images.ts";
 import { type RunOptions, run } from "./pool.ts";
 import { rowsOf } from "./rows.ts";
-import type { Profile } from "./tasks/compare.ts";
-import type { BatchOptions, FileId, ImageInput, Skipped } from "./types.ts";
+import { side } from "./sides.ts";
+import type { Digest } from "./tasks/compare.ts";
+import type { BatchOptions, Box, FileId, ImageInput, Mask, Skipped } from "./types.ts";
 
 export interface MatrixRequest extends BatchOptions<{ file: FileId }> {
   images: ImageInput[];
@@ -13,8 +14,18 @@ export interface MatrixRequest extends BatchOptions<{ file: FileId }> {
   bins?: number;
 }
 
+export interface Part {
+  box?: Box;
+  mask?: Mask;
+}
+
 export interface RankRequest extends MatrixRequest {
   reference: ImageInput;
+  /** Which pixels of the reference count. */
+  box?: Box;
+  mask?: Mask;
+  /** Which pixels of an image count, given its place in `images`. By default, all. */
+  select?: (index: number) => Part | undefined | Promise<Part | undefined>;
 }
 
 export interface Standing {
@@ -38,32 +49,36 @@ export interface DistanceMatrix {
   skipped: Skipped[];
 }
 
-/** A Blob cannot change, so its histograms serve for any later reference. */
-const known = new WeakMap<object, { bins?: number; profile: Profile }>();
+const BATCH = ["images", "bins", "signal", "onProgress"] as const;
 
-async function profileOf(image: ImageInput, bins: number | undefined, options: RunOptions): Promise<Profile> {
+/** A Blob cannot change, so its digest serves for any later reference. */
+const known = new WeakMap<object, { bins?: number; digest: Digest }>();
+
+async function digestOf(image: ImageInput, bins: number | undefined, options: RunOptions, part: Part = {}) {
+  const keeps = image instanceof Blob && !part.box && !part.mask;
   const kept = known.get(image);
-  if (kept && kept.bins === bins) return kept.profile;
-  const profile = await run("profile", [await sendable(image), bins], options);
-  if (image instanceof Blob) known.set(image, { bins, profile });
-  return profile;
+  if (keeps && kept && kept.bins === bins) return kept.digest;
+  const digest = await run("digest", [await side("", image, part.box, part.mask), bins], options);
+  if (keeps) known.set(image, { bins, digest });
+  return digest;
 }
 
-function analyse({ images, bins, signal, onProgress }: MatrixRequest) {
+function analyse({ images, bins, signal, onProgress, select }: MatrixRequest & Pick<RankRequest, "select">) {
   return batch(images, { onProgress }, async (image, file, lane, index) => ({
     file,
     index,
-    profile: await profileOf(image, bins, { signal, lane }),
+    digest: await digestOf(image, bins, { signal, lane }, await select?.(index)),
   }));
 }
 
 /** Measures each image's distance from a reference. An unreadable image is listed in `skipped`. */
 export async function rank(request: RankRequest): Promise<Ranking> {
   demand(Array.isArray(request?.images), "images must be a list");
-  const { reference, bins, signal } = request;
-  const origin = await profileOf(reference, bins, { signal });
+  demandKeys(request, "the request", ["reference", "box", "mask", "select", ...BATCH]);
+  const { reference, box, mask, bins, signal } = request;
+  const origin = await digestOf(reference, bins, { signal }, { box, mask });
   const { results, skipped } = await analyse(request);
-  const standings = await run("rank", [origin, results.map(({ profile }) => profile)], { signal });
+  const standings = await run("rank", [origin, results.map(({ digest }) => digest)], { signal });
   const images = results.map(({ file, index }, at) => ({ file, index, ...(standings[at] as Standing) }));
   return { images, skipped };
 }
@@ -73,15 +88,16 @@ async function analyseForMatrix(request: MatrixRequest) {
   const { images, bins, signal } = request;
   await run("checkMatrixSize", [images.length], { signal });
   // Wrong options are the caller's mistake, not a reason to skip every image.
-  await profileOf({ width: 1, height: 1, data: Uint8Array.of(0, 0, 0, 255) }, bins, { signal });
+  await digestOf({ width: 1, height: 1, data: Uint8Array.of(0, 0, 0, 255) }, bins, { signal });
   const { results, skipped } = await analyse(request);
-  return { results, profiles: results.map(({ profile }) => profile), skipped };
+  return { results, digests: results.map(({ digest }) => digest), skipped };
 }
 
 /** The distance between every two of at most 5,000 images. */
 export async function distanceMatrix(request: MatrixRequest): Promise<DistanceMatrix> {
-  const { results, profiles, skipped } = await analyseForMatrix(request);
-  const flat = await run("distanceMatrix", [profiles], { signal: request.signal });
+  demandKeys(request, "the request", BATCH);
+  const { results, digests, skipped } = await analyseForMatrix(request);
+  const flat = await run("distanceMatrix", [digests], { signal: request.signal });
   return { files: results.map(({ file }) => file), distances: rowsOf(flat, results.length), skipped };
 }
 
@@ -89,9 +105,10 @@ export async function distanceMatrix(request: MatrixRequest): Promise<DistanceMa
 export async function exportMatrix(
   request: MatrixRequest & { names?: string[] },
 ): Promise<{ data: Blob; skipped: Skipped[] }> {
-  const { results, profiles, skipped } = await analyseForMatrix(request);
+  demandKeys(request, "the request", ["names", ...BATCH]);
+  const { results, digests, skipped } = await analyseForMatrix(request);
   const names = results.map(({ file, index }) => String(request.names?.[index] ?? file));
-  return { data: await run("matrixFile", [names, profiles], { signal: request.signal }), skipped };
+  return { data: await run("matrixFile", [names, digests], { signal: request.signal }), skipped };
 }
 
 /** A ranking or a matrix as CSV, as the command's `--out` writes it. */

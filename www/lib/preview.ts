@@ -1,4 +1,4 @@
-import { demand } from "./error.ts";
+import { demand, demandKeys } from "./error.ts";
 import { sendable } from "./images.ts";
 import { run } from "./pool.ts";
 import type { Box, Cancellable, ImageInput } from "./types.ts";
@@ -20,6 +20,7 @@ export interface Preview {
 
 /** An image as Likeness sees it (upright, in sRGB), in a form that any browser can show. */
 export async function preview(image: ImageInput, options?: PreviewOptions): Promise<Preview> {
+  demandKeys(options, "the options", ["longest", "box", "signal"]);
   const { longest = 2048, box, signal } = options ?? {};
   demand(longest >= 1, "longest must be at least 1");
   const { bytes, ...size } = await run("preview", [await sendable(image), box, Math.min(longest, 2 ** 30)], {

@@ -1,4 +1,4 @@
-import { demand, LikenessError } from "./error.ts";
+import { demand, demandKeys, LikenessError } from "./error.ts";
 import { run } from "./pool.ts";
 import { rowsOf } from "./rows.ts";
 import type { Table } from "./tasks/transport.ts";
@@ -44,6 +44,8 @@ export async function transport(
   problem: TransportProblem,
   options?: Cancellable,
 ): Promise<TransportSolution> {
+  demandKeys(problem, "the problem", ["source", "target", "metric", "cost"]);
+  demandKeys(options, "the options", ["signal"]);
   const { source, target, metric, cost } = problem ?? {};
   demand(metric == null || typeof metric === "string", 'metric is "euclidean" or "sqeuclidean"');
   const matrix = cost == null ? undefined : table(cost, "cost", Number.POSITIVE_INFINITY);
@@ -65,6 +67,7 @@ const isList = (value: unknown): value is ArrayLike<unknown> =>
 function side(distribution: Distribution | undefined, name: string) {
   const mass = distribution?.mass;
   demand(isList(mass), `${name}.mass must be a list of numbers`);
+  demandKeys(distribution, name, ["points", "mass"]);
   return { points: table(distribution?.points ?? [], `${name}.points`), mass: table([mass], name).values };
 }
 

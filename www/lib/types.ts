@@ -15,6 +15,9 @@ export interface Pixels {
 /** An image file's bytes, or decoded pixels. */
 export type ImageInput = Uint8Array | ArrayBuffer | Blob | Pixels;
 
+/** Marks the pixels to ignore: white on black, or paint on transparency. Several add up. */
+export type Mask = ImageInput | ImageInput[];
+
 /** `paper` is as published, `classic` needs no weights, and `learned` needs the model. */
 export type Method = "paper" | "classic" | "learned";
 

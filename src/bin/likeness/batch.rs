@@ -30,20 +30,37 @@ pub fn expand(arguments: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The image files in a folder and its subfolders, without hidden ones.
+/// The image files in a folder and its subfolders, without hidden ones. A dangling link or a locked subfolder is listed
+/// too, so that it is reported as skipped.
 pub fn images_under(folder: &Path) -> Result<Vec<PathBuf>> {
-    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let walk = WalkDir::new(folder).follow_links(true).into_iter();
     let mut images = Vec::new();
-    for entry in walk
-        .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
-    {
-        let path = entry?.into_path();
-        let extension = path.extension().unwrap_or_default();
-        if IMAGE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && path.is_file() {
-            images.push(path);
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && is_image(entry.path()) => {
+                images.push(entry.into_path())
+            }
+            Ok(_) => {}
+            Err(error) if error.depth() == 0 => return Err(error.into()),
+            // A link back to a folder above adds nothing.
+            Err(error) if error.loop_ancestor().is_some() => {}
+            Err(error) => {
+                let matters = |path: &&Path| is_image(path) || path.is_dir() || path.extension().is_none();
+                images
+                    .extend(error.path().filter(|path| !is_hidden(path)).filter(matters).map(PathBuf::from));
+            }
         }
     }
+    images.sort();
     Ok(images)
+}
+
+fn is_image(path: &Path) -> bool {
+    IMAGE_EXTENSIONS.iter().any(|known| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(known)))
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX")
 }
 
 /// Reads one image file whose failure ends the command.

@@ -1,7 +1,7 @@
 //! Standard output, and files written whole or not at all.
 
 use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
@@ -36,6 +36,26 @@ pub fn ensure_not_input(out: &Path, inputs: impl IntoIterator<Item = impl AsRef<
         inputs.into_iter().any(|input| input.as_ref().canonicalize().is_ok_and(|path| path == target));
     ensure!(!clash, "{} is an input, and would be overwritten; choose another output", out.display());
     Ok(())
+}
+
+/// Fails now if the file `path` could not be written later. Call it before the work starts. It leaves nothing behind.
+pub fn ensure_writable(path: &Path) -> Result<()> {
+    ensure!(
+        !path.is_dir() && !path.to_string_lossy().ends_with(std::path::is_separator),
+        "cannot write {}: it is a folder, and a file's name is needed",
+        path.display()
+    );
+    try_writing(path).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Makes all of `path` that is missing, but under a temporary folder, so that its names are tried too.
+fn try_writing(path: &Path) -> Result<()> {
+    let path = std::path::absolute(path)?;
+    let there = path.ancestors().skip(1).find(|folder| folder.symlink_metadata().is_ok()).unwrap_or(&path);
+    ensure!(there.is_dir(), "{} is not a folder", there.display());
+    let trial = tempfile::tempdir_in(there).map_err(|error| std::io::Error::from(error.kind()))?;
+    let names = path.strip_prefix(there)?.components().filter(|part| matches!(part, Component::Normal(_)));
+    Ok(std::fs::create_dir_all(trial.path().join(names.collect::<PathBuf>()))?)
 }
 
 /// Writes beside `path` and renames, so that a crash leaves the old file or the new one.

@@ -43,7 +43,20 @@ pub fn encoded(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
     file.into_inner()
 }
 
-/// A TIFF of one row, with `tags` added or replaced.
+/// A 16-bit grey PNG of one row, with `chunks` before its pixels.
+pub fn png_row(samples: &[u16], chunks: &[(&[u8; 4], &[u8])]) -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, samples.len() as u32, 1);
+    encoder.set_depth(png::BitDepth::Sixteen);
+    let mut writer = encoder.write_header().unwrap();
+    chunks.iter().for_each(|(name, body)| writer.write_chunk(png::chunk::ChunkType(**name), body).unwrap());
+    writer
+        .write_image_data(&samples.iter().flat_map(|sample| sample.to_be_bytes()).collect::<Vec<_>>())
+        .unwrap();
+    drop(writer);
+    file
+}
+
 pub fn tiff_row<Kind: colortype::ColorType>(
     width: u32,
     samples: &[Kind::Inner],
@@ -52,9 +65,21 @@ pub fn tiff_row<Kind: colortype::ColorType>(
 where
     [Kind::Inner]: tiff::encoder::TiffValue,
 {
+    tiff_of::<Kind>([width, 1], samples, tags)
+}
+
+/// A TIFF with `tags` added or replaced.
+pub fn tiff_of<Kind: colortype::ColorType>(
+    [width, height]: [u32; 2],
+    samples: &[Kind::Inner],
+    tags: &[(Tag, &[u16])],
+) -> Vec<u8>
+where
+    [Kind::Inner]: tiff::encoder::TiffValue,
+{
     let mut file = Cursor::new(Vec::new());
     let mut encoder = TiffEncoder::new(&mut file).unwrap();
-    let mut page = encoder.new_image::<Kind>(width, 1).unwrap();
+    let mut page = encoder.new_image::<Kind>(width, height).unwrap();
     for (tag, values) in tags {
         page.encoder().write_tag::<&[u16]>(*tag, values).unwrap();
     }

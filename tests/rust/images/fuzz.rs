@@ -47,6 +47,7 @@ pub fn fuzz(seeds: &[Vec<u8>], read: fn(&[u8])) {
 fn images() {
     let mut seeds: Vec<Vec<u8>> = every_format().into_iter().map(|(_, file)| file).collect();
     seeds.push(palette_tiff());
+    seeds.extend(super::awkward::all());
     seeds.push(jpeg(&[99; 1024], [16, 16], ColorType::CmykAsYcck, |encoder| {
         encoder.add_app_segment(1, exif(6)).unwrap()
     }));

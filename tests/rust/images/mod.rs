@@ -1,5 +1,7 @@
 //! Files as people really have them.
 
+mod awkward;
+mod deep;
 mod files;
 pub mod fuzz;
 

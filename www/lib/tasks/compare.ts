@@ -8,44 +8,63 @@ import { withFile, withPicture } from "./picture.ts";
 
 export { checkMatrixSize, distanceMatrix, matrixCsv, rankingCsv } from "../wasm/likeness.js";
 
-/** An image, what to call it in an error, and which of its pixels count. */
-export interface Side {
+/** An image, and what to call it in an error. */
+export interface Named {
   name: string;
   image: Sendable;
+}
+
+/** An image, and which of its pixels count. */
+export interface Side extends Named {
   box?: Box;
-  mask?: Sendable;
+  masks: Named[];
 }
 
 export type Sides = [Side, Side];
 
-/** An image's five histograms. */
-export type Profile = number[][];
+/** An image's measurements, packed. */
+export type Digest = Uint8Array;
 
-async function subjectOf({ image, box, mask }: Omit<Side, "name">): Promise<wasm.Subject> {
-  const ofPicture = (picture: wasm.Picture) => wasm.Subject.of(picture, box);
-  if (mask)
-    return withPicture(image, (picture) =>
-      withPicture(mask, (marks) => wasm.Subject.masked(picture, box, marks)),
-    );
-  return box
-    ? withPicture(image, ofPicture)
-    : withFile(image, (bytes) => wasm.Subject.decode(bytes), ofPicture);
+async function blaming<Result>(name: string, work: () => Result | Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    const { code, message } = error as LikenessError;
+    throw code && name ? new LikenessError(code, `${name}: ${message}`) : error;
+  }
+}
+
+const read = (image: Sendable, whole: boolean) =>
+  withFile(image, (bytes) => wasm.Side.read(bytes, whole), wasm.Side.of);
+
+async function open({ name, image, box, masks }: Side): Promise<wasm.Side> {
+  const side = await blaming(name, () => read(image, !box && masks.length === 0));
+  try {
+    await blaming(name, () => side.crop(box));
+    for (const mask of masks)
+      await blaming(mask.name, () => withPicture(mask.image, (marks) => side.ignore(marks)));
+    return side;
+  } catch (error) {
+    side.free();
+    throw error;
+  }
 }
 
 async function withSubjects<Result>(
   sides: Sides,
   use: (a: wasm.Subject, b: wasm.Subject) => Result | Promise<Result>,
 ) {
-  const subjects: wasm.Subject[] = [];
+  const [waiting, subjects]: [wasm.Side[], wasm.Subject[]] = [[], []];
   try {
-    for (const side of sides) {
-      const named = (error: LikenessError) =>
-        Promise.reject(error.code ? new LikenessError(error.code, `${side.name}: ${error.message}`) : error);
-      subjects.push(await subjectOf(side).catch(named));
-    }
+    for (const side of sides) waiting.push(await open(side));
+    const spans = waiting.map((side) => side.span());
+    for (const { name } of sides)
+      subjects.push(
+        await blaming(name, () => (waiting.shift() as wasm.Side).beside(spans.pop() as Uint8Array)),
+      );
     return await use(...(subjects as [wasm.Subject, wasm.Subject]));
   } finally {
-    for (const subject of subjects) subject.free();
+    for (const held of [...waiting, ...subjects]) held.free();
   }
 }
 
@@ -59,23 +78,16 @@ export const exportComparison = (sides: Sides, settings: Settings, what: string,
   withSubjects(sides, (a, b) => a.export(b, settings, what, format) as Uint8Array<ArrayBuffer>);
 
 export const recolour = (sides: Sides, strength: number, format: string, longest: number | undefined) =>
-  withSubjects(sides, (a, b) =>
-    withPicture(
-      sides[0].image,
-      (original) => a.recolour(b, original, strength, format, longest) as Uint8Array<ArrayBuffer>,
-    ),
+  withSubjects(
+    sides,
+    async (a, b) =>
+      a.recolour(b, await read(sides[0].image, false), strength, format, longest) as Uint8Array<ArrayBuffer>,
   );
 
-export async function profile(image: Sendable, bins: number | undefined): Promise<Profile> {
-  const subject = await subjectOf({ image });
-  try {
-    return subject.profile(bins);
-  } finally {
-    subject.free();
-  }
-}
+export const digest = async (side: Side, bins: number | undefined): Promise<Digest> =>
+  (await open(side)).digest(bins);
 
-export const rank: (reference: Profile, others: Profile[]) => Standing[] = wasm.rank;
+export const rank: (reference: Digest, others: Digest[]) => Standing[] = wasm.rank;
 
-export const matrixFile = (files: string[], profiles: Profile[]) =>
-  new Blob([wasm.matrixFile(files, profiles) as Uint8Array<ArrayBuffer>], { type: "text/csv" });
+export const matrixFile = (files: string[], images: Digest[]) =>
+  new Blob([wasm.matrixFile(files, images) as Uint8Array<ArrayBuffer>], { type: "text/csv" });

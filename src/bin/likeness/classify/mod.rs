@@ -6,7 +6,7 @@ pub mod predict;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::value_parser;
 use likeness::classify::{Collection, Description, Kind, Learner, Model, TrainOptions};
 use likeness::flow::Descriptor;
@@ -14,7 +14,7 @@ use likeness::{Method, Skipped};
 use serde_json::json;
 
 use crate::batch;
-use crate::output::{Output, ensure_not_input, write_atomically};
+use crate::output::{Output, ensure_not_input, ensure_writable, write_atomically};
 use crate::weights::Weights;
 
 const USAGE: &str = "\
@@ -146,7 +146,7 @@ fn class_folders(root: &Path) -> Result<Classes> {
 pub fn train(Train { lesson, out }: Train, output: Output) -> Result<ExitCode> {
     let classes = lesson.classes()?;
     ensure_not_input(&out, classes.iter().flat_map(|(_, files)| files))?;
-    ensure!(!out.is_dir(), "{} is a folder; --out names the model's file", out.display());
+    ensure_writable(&out)?;
     let Described { options, images, files, skipped } = lesson.describe(classes)?;
     write_atomically(&out, &Model::train(&images, options)?.to_bytes())?;
     let duplicates = files.len() - images.sizes().map(|(_, size)| size).sum::<usize>();

@@ -12,7 +12,7 @@ use likeness::formats::predictions::{Answer, predictions_csv, read_pairs, sorted
 use serde_json::json;
 
 use crate::batch::{self, Batch};
-use crate::output::{Output, ensure_not_input, write_atomically};
+use crate::output::{Output, ensure_not_input, ensure_writable, write_atomically};
 use crate::weights::Weights;
 
 const USAGE: &str = "\
@@ -54,6 +54,8 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
         let is_empty = folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
         ensure!(is_empty, "{} is in use; --sort-into needs a new or empty folder", folder.display());
     }
+    let sorted = arguments.sort_into.as_ref().map(|folder| folder.join("class"));
+    arguments.out.iter().chain(&sorted).try_for_each(|path| ensure_writable(path))?;
     let ((answers, skipped), keys): (_, &[&str]) = match &arguments.pairs {
         Some(table) => (arguments.judge_pairs(&model, table)?, &["a", "b"]),
         None => (arguments.judge_images(&model)?, &["file"]),

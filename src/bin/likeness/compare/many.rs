@@ -5,14 +5,14 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use likeness::Skipped;
-use likeness::flow::{self, Profile, Standing, Subject};
+use likeness::flow::{self, Digest, Standing};
 use likeness::formats::distances::{matrix_csv, ranking_csv};
 use serde::Serialize;
 
-use super::pair::subject;
+use super::pair::Side;
 use super::{Measure, extension};
 use crate::batch;
-use crate::output::{Output, ensure_not_input, write_atomically};
+use crate::output::{Output, ensure_not_input, ensure_writable, write_atomically};
 
 const RANK_USAGE: &str = "\
 Examples:
@@ -55,20 +55,20 @@ struct Many {
 }
 
 impl Many {
-    /// The names and profiles of the readable files, and the rest.
-    fn analyse(&self, files: &[PathBuf]) -> Result<(Vec<String>, Vec<Profile>, Vec<Skipped>)> {
+    /// The names and digests of the readable files, and the rest.
+    fn analyse(&self, files: &[PathBuf]) -> Result<(Vec<String>, Vec<Digest>, Vec<Skipped>)> {
         if let Some(out) = &self.out {
             ensure!(
                 extension(out).eq_ignore_ascii_case("csv"),
                 "--out must be a .csv file; for JSON, use --json"
             );
             ensure_not_input(out, files)?;
+            ensure_writable(out)?;
         }
-        let batch =
-            batch::process_bytes(files, |_, bytes| Profile::of(&Subject::decode(bytes)?, self.measure.bins))?;
-        let (names, profiles) =
-            batch.done.into_iter().map(|(path, profile)| (path.display().to_string(), profile)).unzip();
-        Ok((names, profiles, batch.skipped))
+        let batch = batch::process_bytes(files, |_, bytes| Digest::decode(bytes, self.measure.bins))?;
+        let (names, digests) =
+            batch.done.into_iter().map(|(path, digest)| (path.display().to_string(), digest)).unzip();
+        Ok((names, digests, batch.skipped))
     }
 
     fn save(&self, csv: impl FnOnce() -> String) -> Result<()> {
@@ -90,17 +90,18 @@ struct Ranked<'a> {
 }
 
 pub fn rank(Rank { reference, many }: Rank, output: Output) -> Result<ExitCode> {
-    let reference = Profile::of(&subject(&reference, None, None)?, many.measure.bins)?;
-    let (files, profiles, skipped) = many.analyse(&batch::expand(&many.files)?)?;
-    let standings = flow::rank(&reference, &profiles);
+    let reference = Side::read(&reference, None, None)?.digest(many.measure.bins)?;
+    let (files, digests, skipped) = many.analyse(&batch::expand(&many.files)?)?;
+    let standings = flow::rank(&reference, &digests);
     many.save(|| ranking_csv(&files, &standings))?;
+    let unread = skipped.len();
     let images = files.iter().zip(&standings).map(|(file, standing)| Ranked { file, standing }).collect();
     output.report(&Ranking { images, skipped }, |ranking| {
         let mut sorted: Vec<&Ranked> = ranking.images.iter().collect();
         sorted.sort_by_key(|image| image.standing.rank);
         sorted.iter().map(|image| format!("{:.4}  {}\n", image.standing.distance, image.file)).collect()
     })?;
-    Ok(many.measure.verdict(standings.iter().map(|standing| standing.distance).fold(0.0, f64::max)))
+    many.measure.verdict(standings.iter().map(|standing| standing.distance).fold(0.0, f64::max), unread)
 }
 
 #[derive(Serialize)]
@@ -113,11 +114,11 @@ struct Distances {
 pub fn matrix(Matrix { many }: Matrix, output: Output) -> Result<ExitCode> {
     let paths = batch::expand(&many.files)?;
     flow::check_matrix_size(paths.len())?;
-    let (files, profiles, skipped) = many.analyse(&paths)?;
-    let result = Distances { files, distances: flow::distance_matrix(&profiles), skipped };
+    let (files, digests, skipped) = many.analyse(&paths)?;
+    let result = Distances { files, distances: flow::distance_matrix(&digests), skipped };
     many.save(|| matrix_csv(&result.files, &result.distances))?;
     output.report(&result, for_people)?;
-    Ok(many.measure.verdict(result.distances.iter().flatten().copied().fold(0.0, f64::max)))
+    many.measure.verdict(result.distances.iter().flatten().copied().fold(0.0, f64::max), result.skipped.len())
 }
 
 /// The whole matrix if it is small, or else each image's nearest other.

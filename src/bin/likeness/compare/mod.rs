@@ -7,7 +7,7 @@ pub mod recolour;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::RangedU64ValueParser;
 use likeness::flow::{self, CompareOptions, Comparison, Space, Swatch, Tiles, compare};
 use likeness::formats::comparison::Export;
@@ -58,16 +58,21 @@ struct Measure {
     /// Bins in each channel
     #[arg(long, value_name = "N", default_value_t = flow::DEFAULT_BINS, value_parser = within(flow::BINS))]
     bins: usize,
-    /// Exit with status 3 if a distance, which lies in 0..1, is over this
+    /// Exit with status 3 if a distance, which lies in 0..1, is over this, and with 1 if an image cannot be read
     #[arg(long, value_name = "DISTANCE", value_parser = share)]
     fail_above: Option<f64>,
 }
 
 impl Measure {
-    fn verdict(&self, largest: f64) -> ExitCode {
-        let Some(limit) = self.fail_above.filter(|&limit| largest > limit) else { return ExitCode::SUCCESS };
-        eprintln!("likeness: a distance of {largest:.6} is over the limit of {limit}");
-        ExitCode::from(OVER_THE_LIMIT)
+    /// An image that could not be read has not passed the check.
+    fn verdict(&self, largest: f64, unread: usize) -> Result<ExitCode> {
+        let Some(limit) = self.fail_above else { return Ok(ExitCode::SUCCESS) };
+        if largest > limit {
+            eprintln!("likeness: a distance of {largest:.6} is over the limit of {limit}");
+            return Ok(ExitCode::from(OVER_THE_LIMIT));
+        }
+        ensure!(unread == 0, "{unread} of the images could not be read, and so cannot pass --fail-above");
+        Ok(ExitCode::SUCCESS)
     }
 }
 
@@ -85,7 +90,7 @@ fn extension(path: &Path) -> &str {
 
 pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     let Arguments { pair, measure, joint, joint_metric, joint_bins, tiles, export, out } = arguments;
-    out.iter().try_for_each(|out| pair.ensure_not_overwritten_by(out))?;
+    out.iter().try_for_each(|out| pair.check_output(out))?;
     let [a, b] = pair.open()?;
     let options = CompareOptions { bins: measure.bins, joint, joint_metric, joint_bins, tiles };
     if let Some((export, out)) = export.zip(out) {
@@ -93,7 +98,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     }
     let comparison = compare(&a, &b, &options)?;
     output.report(&comparison, for_people)?;
-    Ok(measure.verdict(comparison.distance))
+    measure.verdict(comparison.distance, 0)
 }
 
 fn for_people(comparison: &Comparison) -> String {

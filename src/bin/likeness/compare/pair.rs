@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use likeness::Rect;
-use likeness::flow::{Selection, Subject};
+use likeness::flow::{Digest, Selection, Subject};
+use likeness::raster::{Span, Stored};
+use likeness::{Picture, Rect};
 
 use crate::batch;
-use crate::output::ensure_not_input;
+use crate::output::{ensure_not_input, ensure_writable};
 
 #[derive(clap::Args)]
 pub struct Pair {
@@ -35,22 +36,43 @@ pub struct Pair {
 impl Pair {
     pub fn open(&self) -> Result<[Subject; 2]> {
         let (a, b) = rayon::join(
-            || subject(&self.a, self.box_a, self.mask_a.as_deref().or(self.mask.as_deref())),
-            || subject(&self.b, self.box_b, self.mask_b.as_deref().or(self.mask.as_deref())),
+            || Side::read(&self.a, self.box_a, self.mask_a.as_deref().or(self.mask.as_deref())),
+            || Side::read(&self.b, self.box_b, self.mask_b.as_deref().or(self.mask.as_deref())),
         );
+        let (a, b) = (a?, b?);
+        let spans = [a.image.span(), b.image.span()];
+        let (a, b) = rayon::join(|| a.beside(spans[1]), || b.beside(spans[0]));
         Ok([a?, b?])
     }
 
-    pub fn ensure_not_overwritten_by(&self, out: &Path) -> Result<()> {
+    pub fn check_output(&self, out: &Path) -> Result<()> {
         let masks = [&self.mask, &self.mask_a, &self.mask_b].into_iter().flatten();
-        ensure_not_input(out, masks.chain([&self.a, &self.b]))
+        ensure_not_input(out, masks.chain([&self.a, &self.b])).and_then(|()| ensure_writable(out))
     }
 }
 
-pub fn subject(path: &Path, bounds: Option<Rect>, mask: Option<&Path>) -> Result<Subject> {
-    let subject = match (bounds, mask.map(batch::open).transpose()?) {
-        (None, None) => Subject::decode(&batch::read(path)?),
-        (bounds, mask) => Subject::new(&batch::open(path)?, Selection { bounds, mask: mask.as_ref() }),
-    };
-    subject.with_context(|| path.display().to_string())
+/// An image file, and which of its pixels count.
+pub struct Side<'a> {
+    path: &'a Path,
+    image: Stored,
+    bounds: Option<Rect>,
+    mask: Option<Picture>,
+}
+
+impl<'a> Side<'a> {
+    pub fn read(path: &'a Path, bounds: Option<Rect>, mask: Option<&Path>) -> Result<Self> {
+        let mask = mask.map(batch::open).transpose().context("the mask")?;
+        let image = Selection { bounds, mask: mask.as_ref() }.read(&batch::read(path)?);
+        Ok(Self { path, image: image.with_context(|| path.display().to_string())?, bounds, mask })
+    }
+
+    fn beside(self, other: Option<Span>) -> Result<Subject> {
+        let selection = Selection { bounds: self.bounds, mask: self.mask.as_ref() };
+        Subject::of(self.image, other, selection).with_context(|| self.path.display().to_string())
+    }
+
+    pub fn digest(self, bins: usize) -> Result<Digest> {
+        let selection = Selection { bounds: self.bounds, mask: self.mask.as_ref() };
+        Digest::of(self.image, selection, bins).with_context(|| self.path.display().to_string())
+    }
 }

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use likeness::Picture;
-use likeness::flow::Lut;
 use likeness::formats::comparison::recoloured;
+use likeness::raster::Stored;
 use serde_json::json;
 
 use super::pair::Pair;
@@ -35,10 +34,10 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { pair, out, strength }: Arguments, output: Output) -> Result<ExitCode> {
-    pair.ensure_not_overwritten_by(&out)?;
+    pair.check_output(&out)?;
     let [a, b] = pair.open()?;
-    let (lut, original) = (Lut::between(&a, &b).weakened(strength as f32)?, batch::read(&pair.a)?);
-    write_atomically(&out, &recoloured(&lut, || Picture::decode(&original), extension(&out))?)?;
+    let original = Stored::read(&batch::read(&pair.a)?, usize::MAX)?;
+    write_atomically(&out, &recoloured([&a, &b], original, strength as f32, extension(&out), usize::MAX)?)?;
     let out = out.display().to_string();
     output.report(&json!({ "out": out }), |_| format!("Wrote {out}"))
 }
