@@ -46,8 +46,8 @@ need() { command -v "$1" >/dev/null || fail "$1 is missing. $2"; }
 set_up() {
   need cargo "Install Rust from https://rustup.rs"
   need npm "Install Node.js 20.19 or later from https://nodejs.org"
-  node -e 'const [major, minor] = process.versions.node.split("."); process.exit(+(major * 100 + +minor < 2019))' ||
-    fail "Node.js $(node --version) is too old. Install 20.19 or later from https://nodejs.org"
+  node -e 'const [major, minor] = process.versions.node.split("."); const v = major * 100 + +minor; process.exit(+(v < 2019 || (v >= 2100 && v < 2212)))' ||
+    fail "Node.js $(node --version) will not do. Install 20.19, or 22.12 or later, from https://nodejs.org"
   if [ ! -d "$(rustc --print target-libdir --target $WASM_TARGET)" ]; then
     need rustup "Install it from https://rustup.rs, or add Rust's $WASM_TARGET target another way"
     rustup target add $WASM_TARGET

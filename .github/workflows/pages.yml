@@ -22,7 +22,12 @@ jobs:
         with:
           path: target
           key: build-${{ hashFiles('Cargo.lock') }}
-      - run: ./build.sh
+      - name: Build and test
+        run: ./build.sh test
+        env:
+          # Both come with the runner.
+          CHROMIUM: /usr/bin/google-chrome
+          FIREFOX: /usr/bin/firefox
       - name: Refuse a site without its model
         run: test -d dist/model
       - uses: actions/upload-pages-artifact@v3

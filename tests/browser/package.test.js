@@ -5,6 +5,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
 import { CUP, folder, inRepository, overlap, SCENES, sample } from "../node/support.js";
 import { launch, PATIENCE, require, serve } from "./support.js";
 
@@ -23,10 +24,14 @@ export async function main(read) {
   return JSON.stringify({ label: predictions[0]?.label, box: images[0]?.detections[0]?.box, same: (await compare(cup, cup)).distance, code });
 }`;
 
-const page = `<script type="module">
-  import { main } from "./main.js";
-  document.title = await main(async (name) => (await fetch(FOLDER + name)).blob());
-</script>`;
+const script = `import { main } from "./main.js";
+  document.title = await main(async (name) => (await fetch(FOLDER + name)).blob());`;
+const page = `<script type="module">${script}</script>`;
+
+const BUNDLED_PAGE = '<script type="module" src="main.js"></script>';
+const TOLD_PATHS = `import { setPaths } from "likeness";
+  import wasm from "likeness/likeness.wasm";
+  setPaths({ wasm: new URL(wasm, import.meta.url), worker: new URL("worker.js", import.meta.url) });`;
 
 const root = folder({
   "package.json": '{ "type": "module" }',
@@ -35,6 +40,11 @@ const root = folder({
     import { main } from "./main.js";
     console.log(await main((name) => readFile("public/" + name)));`,
   "index.html": page.replace("FOLDER", '""'),
+  "webpack.js": script.replace("FOLDER", '"../public/"'),
+  "esbuild.js": `${TOLD_PATHS} ${script.replace("FOLDER", '"../public/"')}`,
+  "esbuild-node.js": `${TOLD_PATHS} await import("./node.js");`,
+  "webpack/index.html": BUNDLED_PAGE,
+  "esbuild/index.html": BUNDLED_PAGE,
   "plain.html": `<script type="importmap">{ "imports": { "likeness": "./node_modules/likeness/index.js" } }</script>
     ${page.replace("FOLDER", '"public/"')}`,
   "public/coffee.jpg": sample("coffee.jpg"),
@@ -100,4 +110,38 @@ test("in Vite's build", async (t) => {
   const site = await serve(join(root, "dist"));
   t.after(site.close);
   await checkPage(site.url);
+});
+
+async function checkBundle(t, name) {
+  const site = await serve(root);
+  t.after(site.close);
+  await checkPage(`${site.url}${name}/index.html`);
+}
+
+test("in webpack's build", async (t) => {
+  const output = { path: join(root, "webpack") };
+  const options = { context: root, entry: "./webpack.js", mode: "production", performance: false, output };
+  const { errors, warnings } = (await promisify(require("webpack"))(options)).toJson();
+  assert.deepEqual([errors, warnings], [[], []]);
+  await checkBundle(t, "webpack");
+});
+
+const esbuild = (main, outdir, platform) =>
+  require("esbuild").build({
+    absWorkingDir: root,
+    entryPoints: { main, worker: "likeness/worker.js" },
+    bundle: true,
+    format: "esm",
+    loader: { ".wasm": "file" },
+    outdir,
+    platform,
+  });
+
+test("in esbuild's build, for a page and for Node", async (t) => {
+  await esbuild("esbuild.js", "esbuild", "browser");
+  await checkBundle(t, "esbuild");
+  await esbuild("esbuild-node.js", "told", "node");
+  check(run(process.execPath, "told/main.js"));
+  await esbuild("node.js", "untold", "node");
+  assert.throws(() => run(process.execPath, "untold/main.js"), /give its address to setPaths/);
 });
