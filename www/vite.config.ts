@@ -1,12 +1,15 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
-import { withModel, withServiceWorker } from "./scripts/plugins.ts";
+import { withModels, withServiceWorker } from "./scripts/plugins.ts";
 
 const inRepository = (path: string) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
 export default defineConfig({
   base: "./",
-  plugins: [withModel(inRepository("target/release/dinov2-small.bin")), withServiceWorker()],
+  plugins: [
+    withModels(inRepository("target/release"), { learned: "dinov2-small", outlines: "sam2.1-hiera-tiny" }),
+    withServiceWorker(),
+  ],
   // The page uses the package as it is published.
   resolve: { alias: { likeness: inRepository("pkg/index.js") } },
   worker: { format: "es" },

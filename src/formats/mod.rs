@@ -3,6 +3,7 @@
 pub mod comparison;
 pub mod distances;
 pub mod labels;
+pub mod measurements;
 pub mod model;
 pub mod predictions;
 pub mod problem;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::from_json;
 use crate::dataset::Kept;
 use crate::outline::Outline;
+pub use crate::outline::Scale;
 pub use crate::review::{Decision, Mark, Photo as ProjectImage};
 use crate::review::{Label, Labels, Review};
 use crate::{Error, Method, Rect, Result};
@@ -45,15 +46,6 @@ pub struct Project {
     /// The real length of a pixel, once the user has measured it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scale: Option<Scale>,
-}
-
-/// The real length of a pixel.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Scale {
-    /// How many units it is long.
-    pub length: f64,
-    /// Such as "mm".
-    pub unit: String,
 }
 
 /// What imported files said of a label.

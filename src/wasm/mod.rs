@@ -5,6 +5,7 @@ mod compare;
 mod formats;
 mod locate;
 mod model;
+mod outline;
 mod picture;
 mod review;
 mod transport;

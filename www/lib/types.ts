@@ -5,6 +5,9 @@ export type Box = [x0: number, y0: number, x1: number, y1: number];
 
 export type Point = [x: number, y: number];
 
+/** An object's shape as polygons, each `[x, y, x, y, ...]`, as in COCO. A hole is joined to its rim by a seam. */
+export type Outline = number[][];
+
 /** RGBA pixels, row by row. `ImageData` is one. */
 export interface Pixels {
   width: number;

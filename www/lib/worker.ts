@@ -34,7 +34,7 @@ serve(async ({ task, args, module }: Request): Promise<Reply> => {
     const { memory } = await init({ module_or_path: module });
     const before = memory.buffer.byteLength;
     calls++;
-    holdsModel ||= task === "loadModel";
+    holdsModel ||= task === "loadModel" || task === "loadOutlineModel";
     const value = await Reflect.apply(Reflect.get(tasks, task), undefined, args);
     return { value, spent: isSwollen(before, memory.buffer.byteLength) };
   } catch (error) {

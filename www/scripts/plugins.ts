@@ -1,4 +1,4 @@
-// What the site's build adds to Vite's: the model, and the list of files for use offline.
+// What the site's build adds to Vite's: the models, and the list of files for use offline.
 
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
@@ -8,20 +8,40 @@ import type { Plugin } from "vite";
 
 const sha256 = (bytes: Buffer | string) => createHash("sha256").update(bytes).digest();
 
-/** Publishes the packed model, if the build has one, and tells the page through `MODEL`. */
-export function withModel(path: string): Plugin {
-  const source = existsSync(path) ? readFileSync(path) : undefined;
-  const url = source && `model/dinov2-small-${sha256(source).toString("hex", 0, 4)}.bin`;
+/** An interrupted download goes on from its last whole part. Static hosts take files of up to 25 MiB. */
+const PART_BYTES = 4 * 2 ** 20;
+
+function split(name: string, source: Buffer) {
+  const stem = `model/${name}-${sha256(source).toString("hex", 0, 4)}`;
+  const parts = Array.from({ length: Math.ceil(source.length / PART_BYTES) }, (_, index) => ({
+    url: `${stem}-${index + 1}.bin`,
+    source: source.subarray(index * PART_BYTES, (index + 1) * PART_BYTES),
+  }));
+  return { name, url: `${stem}.bin`, parts };
+}
+
+/** Publishes those of the packed models that are in `folder`, and tells the page through `MODELS`. */
+export function withModels(folder: string, names: Record<string, string>): Plugin {
+  const models = Object.entries(names).flatMap(([use, name]) => {
+    const path = join(folder, `${name}.bin`);
+    return existsSync(path) ? [{ use, ...split(name, readFileSync(path)) }] : [];
+  });
+  const published = models.map(({ use, name, url, parts }) => [
+    use,
+    { name, url, parts: parts.map(({ url, source }) => ({ url, bytes: source.length })) },
+  ]);
   return {
-    name: "model",
-    config: () => ({ define: { MODEL: JSON.stringify(source ? { url, bytes: source.length } : null) } }),
+    name: "models",
+    config: () => ({ define: { MODELS: JSON.stringify(Object.fromEntries(published)) } }),
     generateBundle() {
-      if (!source) return;
+      if (!models.length) return;
+      for (const { url, source } of models.flatMap(({ parts }) => parts))
+        this.emitFile({ type: "asset", fileName: url, source });
       const licence = readFileSync(new URL("../../LICENSE-APACHE", import.meta.url), "utf8");
-      const notice = `The weights in this folder are facebook/dinov2-small, by Meta Platforms, Inc. and affiliates
-(https://huggingface.co/facebook/dinov2-small). Likeness has changed them by rounding them to 8 bits.
+      const notice = `The weights in this folder are by Meta Platforms, Inc. and affiliates:
+${models.map(({ name }) => `https://huggingface.co/facebook/${name}`).join("\n")}
+Likeness has changed them by rounding them and leaving out what it does not use.
 They are under the licence below.\n${licence}`;
-      this.emitFile({ type: "asset", fileName: url, source });
       this.emitFile({ type: "asset", fileName: "model/LICENSE.txt", source: notice });
     },
   };

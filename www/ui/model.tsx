@@ -1,62 +1,65 @@
-// The choice of method, and the model that `learned` needs.
+// The choice of method, and the models that `learned` and outlines need.
 
-import { signal } from "@preact/signals";
-import { loadModel, type Method } from "likeness";
+import { loadModel, loadOutlineModel, type Method } from "likeness";
 import { Choice } from "./Choice.tsx";
+import { type Published, Weights } from "./weights.ts";
 
-/** Set by the build; null if it had no model. */
-declare const MODEL: { url: string; bytes: number } | null;
+/** Set by the build, which may lack either. */
+declare const MODELS: { learned?: Published; outlines?: Published };
 
-export const defaultMethod: Method = MODEL ? "learned" : "classic";
+const learned =
+  MODELS.learned &&
+  new Weights(
+    MODELS.learned,
+    loadModel,
+    "the model cannot be fetched. Go online and try again, or choose Classic.",
+  );
+const outlines =
+  MODELS.outlines &&
+  new Weights(
+    MODELS.outlines,
+    loadOutlineModel,
+    "the model for outlines cannot be fetched. Go online and try again, or draw by hand.",
+  );
 
-/** The share of the model that has arrived, while it downloads. */
-const arrived = signal<number>();
-const loaded = signal(false);
-let loading: Promise<void> | undefined;
+export const defaultMethod: Method = learned ? "learned" : "classic";
 
-/** Counting the chunks of a `fetch` would pass them all through the page's thread, in one long task. */
-function download(url: string, bytes: number): Promise<Blob> {
-  const request = new XMLHttpRequest();
-  request.open("GET", url);
-  request.responseType = "blob";
-  request.onprogress = ({ loaded }) => {
-    arrived.value = loaded / bytes;
-  };
-  arrived.value = 0;
-  return new Promise((resolve, reject) => {
-    request.onloadend = () => {
-      arrived.value = undefined;
-      if (request.status === 200) resolve(request.response);
-      else reject(new Error("the model cannot be fetched. Go online once, or choose Classic."));
-    };
-    request.send();
-  });
-}
-
-/** Only a model that has loaded is kept, so a download that was cut short is tried again. */
-async function load(): Promise<void> {
-  if (!MODEL) throw new Error("this site was built without the model. Choose Classic.");
-  const cache = await globalThis.caches
-    ?.open(`likeness-model ${location.pathname.replace(/index\.html$/, "")}`)
-    .catch(() => undefined);
-  const kept = await (await cache?.match(MODEL.url))?.blob();
-  const model = kept ?? (await download(MODEL.url, MODEL.bytes));
-  await loadModel(model);
-  loaded.value = true;
-  if (kept || !cache) return;
-  for (const older of await cache.keys()) await cache.delete(older);
-  // With storage full, it is fetched again next time.
-  await cache.put(MODEL.url, new Response(model)).catch(() => undefined);
-}
+/** Whether this site has the model for outlines. */
+export const canOutline = outlines !== undefined;
 
 /** Loads the model, the first time that `method` needs it. */
-export async function ensureModel(method: Method): Promise<void> {
+export async function ensureModel(method: Method, signal?: AbortSignal): Promise<void> {
   if (method !== "learned") return;
-  loading ??= load().catch((error) => {
-    loading = undefined;
-    throw error;
-  });
-  await loading;
+  if (!learned) throw new Error("this site was built without the model. Choose Classic.");
+  await learned.ensure(signal);
+}
+
+/** Loads the model for outlines, the first time. */
+export async function ensureOutliner(signal?: AbortSignal): Promise<void> {
+  if (!outlines) throw new Error("this site was built without the model for outlines. Draw them by hand.");
+  await outlines.ensure(signal);
+}
+
+const megabytes = (weights: Weights) => Math.round(weights.bytes / 1e6);
+
+function Arrival({ what, share }: { what: string; share: number }) {
+  return (
+    <label class="muted">
+      Fetching {what}: {Math.round(100 * share)}%
+      <progress value={share} />
+    </label>
+  );
+}
+
+/** Shown while the model for outlines downloads. */
+export function OutlinerProgress() {
+  if (outlines?.arrived.value === undefined) return null;
+  return (
+    <Arrival
+      what={`the model for outlines (${megabytes(outlines)} MB, once)`}
+      share={outlines.arrived.value}
+    />
+  );
 }
 
 const NOTES: Record<Method, string> = {
@@ -66,23 +69,19 @@ const NOTES: Record<Method, string> = {
 };
 
 export function MethodChoice({ value, onChange }: { value: Method; onChange(method: Method): void }) {
-  const options = { ...(MODEL && { learned: "Learned" }), classic: "Classic", paper: "Paper" };
+  const options = { ...(learned && { learned: "Learned" }), classic: "Classic", paper: "Paper" };
   return (
     <div class="method">
       <Choice<Method> label="Method" value={value} options={options} onChange={onChange} />
-      {arrived.value === undefined ? (
+      {learned?.arrived.value === undefined ? (
         <p class="muted">
           {NOTES[value]}
           {value === "learned" &&
-            MODEL &&
-            !loaded.value &&
-            ` Fetches a ${Math.round(MODEL.bytes / 1e6)} MB model from this site, once.`}
+            learned?.loaded.value === false &&
+            ` Fetches a ${megabytes(learned)} MB model from this site, once.`}
         </p>
       ) : (
-        <label class="muted">
-          Fetching the model: {Math.round(100 * arrived.value)}%
-          <progress value={arrived.value} />
-        </label>
+        <Arrival what="the model" share={learned.arrived.value} />
       )}
     </div>
   );

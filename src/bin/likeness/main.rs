@@ -4,6 +4,7 @@ mod batch;
 mod classify;
 mod compare;
 mod locate;
+mod outline;
 mod output;
 mod transport;
 mod weights;
@@ -50,7 +51,9 @@ enum Command {
     Predict(classify::predict::Arguments),
     /// Find objects like a boxed example
     Locate(locate::Arguments),
-    /// Install or check the model of the learned method
+    /// Find the exact shapes of objects, from boxes or points
+    Outline(outline::Arguments),
+    /// Install or check the networks' weights
     Model(weights::Arguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -69,6 +72,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Evaluate(evaluate) => classify::evaluate::run(evaluate, output),
         Command::Predict(predict) => classify::predict::run(predict, output),
         Command::Locate(locate) => locate::run(locate, output),
+        Command::Outline(outline) => outline::run(outline, output),
         Command::Model(model) => weights::run(model, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();

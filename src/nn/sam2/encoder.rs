@@ -131,15 +131,17 @@ impl Encoder {
 
     /// The encoded positions of one row of tokens.
     fn positions(&self, grid: Grid, row: usize) -> Tensor {
+        let frame = 4 * grid.halved().halved().frame();
+        let taps = |index, count| bicubic_taps(index + (frame - count) / 2, frame, STRETCHED);
         let mut learned = Tensor::zeros(STRETCHED, HEAD);
-        for (y, down) in bicubic_taps(row, grid.rows, STRETCHED) {
+        for (y, down) in taps(row, grid.rows) {
             add_scaled(&mut learned.values, down, &self.stretched_positions.values[y * STRETCHED * HEAD..]);
         }
         let repeats: Vec<usize> =
             (0..grid.columns).map(|x| row % REPEATED * REPEATED + x % REPEATED).collect();
         let mut positions = self.repeated_positions.gather(&repeats);
         for (column, position) in positions.rows_mut().enumerate() {
-            for (x, across) in bicubic_taps(column, grid.columns, STRETCHED) {
+            for (x, across) in taps(column, grid.columns) {
                 add_scaled(position, across, learned.row(x));
             }
         }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::Point;
+/// A crop is taken for the middle of a square frame of at least this many cells. Positions then change from cell to
+/// cell more nearly as they did in training, which makes small crops' outlines two points better.
+const LEAST_FRAME: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Grid {
@@ -23,9 +25,14 @@ impl Grid {
         Self { columns: self.columns * 2, rows: self.rows * 2 }
     }
 
-    /// A position, as shares of the grid's width and height.
-    pub fn share(self, at: Point) -> Point {
-        Point::new(at.x / self.columns as f32, at.y / self.rows as f32)
+    /// The side of the frame that a grid of cells lies in.
+    pub fn frame(self) -> usize {
+        self.columns.max(self.rows).max(LEAST_FRAME)
+    }
+
+    /// A place along a grid of cells, across (axis 0) or down (1), as a share of its frame.
+    pub fn share(self, axis: usize, place: f32) -> f32 {
+        0.5 + (place - [self.columns, self.rows][axis] as f32 / 2.0) / self.frame() as f32
     }
 
     pub fn all(self) -> Vec<usize> {

@@ -89,7 +89,10 @@ impl Segmenter {
         let region = Rect::new(left, top, left + part.columns as f32 * across, top + part.rows as f32 * down);
 
         // The network was trained on the indices of pixels, to which it adds a half.
-        let place = |at: Point| grid.share(in_cells(at.x, at.y) + Point::new(0.5, 0.5) * (1.0 / CELL as f32));
+        let place = |at: Point| {
+            let Point { x, y } = in_cells(at.x, at.y) + Point::new(0.5, 0.5) * (1.0 / CELL as f32);
+            Point::new(grid.share(0, x), grid.share(1, y))
+        };
         let gathered = (part != grid).then(|| cells.gather(&grid.block(columns, rows)));
         let masks = self.decoder.decode(gathered.as_ref().unwrap_or(cells), part, &prompt.marks(place));
         masks.map(|(quality, logits)| Prediction { quality, logits, region })

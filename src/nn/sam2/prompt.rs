@@ -83,7 +83,7 @@ impl PromptEncoder {
         })
     }
 
-    /// A token for each mark, whose place is in shares of the crop, and one more.
+    /// A token for each mark, whose place is in shares of the frame, and one more.
     pub fn tokens(&self, marks: &[(Mark, Point)]) -> Vec<f32> {
         let mut tokens = Vec::new();
         for &(mark, at) in marks {
@@ -97,7 +97,7 @@ impl PromptEncoder {
     /// The encoded position of each cell's centre.
     pub fn positions(&self, grid: Grid) -> Tensor {
         let waves = |axis, count| -> Vec<_> {
-            (0..count).map(|index| self.waves(axis, (index as f32 + 0.5) / count as f32)).collect()
+            (0..count).map(|index| self.waves(axis, grid.share(axis, index as f32 + 0.5))).collect()
         };
         let (columns, rows) = (waves(0, grid.columns), waves(1, grid.rows));
         let mut positions = Vec::with_capacity(grid.count() * WIDTH);

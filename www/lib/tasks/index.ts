@@ -5,6 +5,7 @@ export * from "./compare.ts";
 export * from "./formats.ts";
 export * from "./locate.ts";
 export * from "./model.ts";
+export * from "./outline.ts";
 export { preview } from "./picture.ts";
 export * from "./review.ts";
 export * from "./transport.ts";

@@ -26,7 +26,8 @@ async function read(file: Blob | Uint8Array): Promise<Uint8Array> {
 
 const isForeign = (error: unknown) => (error as LikenessError).code === "unsupported_format";
 
-async function open(image: Sendable): Promise<Picture> {
+/** Decodes an image, which the caller must free. */
+export async function open(image: Sendable): Promise<Picture> {
   if ("data" in image) {
     checkSizes(0, image.data.length / 4);
     return Picture.fromRgba(image.width, image.height, image.data as Uint8Array);
