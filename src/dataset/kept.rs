@@ -5,7 +5,9 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::Annotation;
 use crate::Rect;
+use crate::outline::Outline;
 
 /// Pieces of the files that a data set, class, image or object was read from. Carry it along unchanged: an export
 /// finds out for itself what was edited, and writes the rest as it came.
@@ -87,6 +89,58 @@ impl Kept {
         let is_root = |record: &Record| record.part == Part::Root;
         other.0.retain(|new| !self.0.iter().any(|old| old.file == new.file && is_root(old) == is_root(new)));
         self.0.append(&mut other.0);
+    }
+
+    pub(crate) fn all(&self, format: Origin, part: Part) -> impl Iterator<Item = &Record> {
+        self.0.iter().filter(move |record| record.format == format && record.part == part)
+    }
+
+    pub(crate) fn get(&self, format: Origin, part: Part) -> Option<&Record> {
+        self.all(format, part).next()
+    }
+
+    /// The records of one kind, in any format.
+    pub(crate) fn parts(&self, part: Part) -> impl Iterator<Item = &Record> + Clone {
+        self.0.iter().filter(move |record| record.part == part)
+    }
+}
+
+impl Record {
+    pub fn new(format: Origin, part: Part, place: usize, text: impl Into<Box<str>>) -> Self {
+        Self { format, part, file: "".into(), place: place as u32, text: text.into(), read: None }
+    }
+
+    pub fn in_file(self, file: &str) -> Self {
+        Self { file: file.into(), ..self }
+    }
+}
+
+impl Annotation {
+    /// Notes the shape as it now stands, rounded as JSON rounds it, so that an edit shows wherever it is made.
+    pub(crate) fn mark_as_read(&mut self) {
+        let shape = self.shape();
+        if let Some(record) = self.kept.0.first_mut() {
+            record.read = Some(shape);
+        }
+    }
+
+    /// Whether the box and the outline are still those that its file gave.
+    pub(crate) fn is_as_read(&self) -> bool {
+        self.kept.0.first().is_some_and(|record| record.read == Some(self.shape()))
+    }
+
+    /// The checksum is 0 only where there is no outline.
+    fn shape(&self) -> (Rect, u32) {
+        let checksum = |outline: &Outline| {
+            let mut sum = crc32fast::Hasher::new();
+            for polygon in Vec::<Vec<f64>>::from(outline.clone()) {
+                let hundredths = polygon.iter().map(|value| (value * 100.0).round() as i32);
+                sum.update(&hundredths.chain([i32::MIN]).flat_map(i32::to_le_bytes).collect::<Vec<_>>());
+            }
+            sum.finalize().max(1)
+        };
+        let edges = <[f64; 4]>::from(self.bounds).map(|edge| edge as f32);
+        (edges.into(), self.outline.as_ref().map_or(0, checksum))
     }
 }
 

@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use kept::Kept;
-#[allow(unused_imports)]
 pub(crate) use kept::{Origin, Part, Record};
 
 use crate::Rect;

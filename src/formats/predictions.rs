@@ -1,9 +1,9 @@
 //! The tables of Classify: pairs to judge, and answers.
 
-use csv::{ReaderBuilder, StringRecord, Trim};
+use csv::StringRecord;
 
 use super::labels::names::{distinct, safe_name, split_extension};
-use super::spreadsheet::{as_text, to_csv};
+use super::spreadsheet::{self, as_text, to_csv};
 use super::text;
 use crate::classify::Verdict;
 use crate::{Error, Result};
@@ -13,40 +13,25 @@ pub type Answer = (Vec<String>, Verdict);
 
 /// The file names in the columns `a` and `b` of a table. Other columns, and rows above the header, are ignored.
 pub fn read_pairs(bytes: &[u8]) -> Result<Vec<[String; 2]>> {
-    let text = text(bytes)?;
     let refuse = |message: String| Err(Error::InvalidInput(message));
-    // The separator is the one under which there is a header.
-    for separator in *b",;\t|" {
-        let mut reader = ReaderBuilder::new();
-        reader.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
-        let mut rows = reader.from_reader(text.as_bytes()).into_records().map_while(|row| row.ok());
-        let Some((header, columns)) = rows.find_map(|row| pair_columns(&row).map(|columns| (row, columns)))
-        else {
-            continue;
-        };
-        let mut pairs = Vec::new();
-        for row in rows.filter(|row| *row != header) {
-            let line = row.position().map_or(0, csv::Position::line);
-            match columns.map(|column| row.get(column).unwrap_or_default()) {
-                ["", ""] => {}
-                ["", _] | [_, ""] => {
-                    return refuse(format!("line {line} names only one image; a pair needs two"));
-                }
-                _ if row.iter().skip(header.len()).any(|cell| !cell.is_empty()) => {
-                    return refuse(format!(
-                        "line {line} has more cells than the header; put names in quotes"
-                    ));
-                }
-                names => pairs.push(names.map(String::from)),
+    let Some((header, columns, rows)) = spreadsheet::read(text(bytes)?, pair_columns) else {
+        return refuse("the table needs a header with the columns a and b, once each".into());
+    };
+    let mut pairs = Vec::new();
+    for row in rows {
+        let line = spreadsheet::line(&row);
+        match columns.map(|column| row.get(column).unwrap_or_default()) {
+            ["", ""] => {}
+            ["", _] | [_, ""] => {
+                return refuse(format!("line {line} names only one image; a pair needs two"));
             }
+            _ if row.iter().skip(header.len()).any(|cell| !cell.is_empty()) => {
+                return refuse(format!("line {line} has more cells than the header; put names in quotes"));
+            }
+            names => pairs.push(names.map(String::from)),
         }
-        return if pairs.is_empty() {
-            refuse("the table has no pairs under its header".into())
-        } else {
-            Ok(pairs)
-        };
     }
-    refuse("the table needs a header with the columns a and b, once each".into())
+    if pairs.is_empty() { refuse("the table has no pairs under its header".into()) } else { Ok(pairs) }
 }
 
 fn pair_columns(row: &StringRecord) -> Option<[usize; 2]> {

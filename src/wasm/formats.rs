@@ -1,6 +1,7 @@
 //! Labels and projects.
 
 use js_sys::{JsString, Uint8Array};
+use serde::Serialize;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -12,7 +13,9 @@ use crate::formats::project::Project;
 
 #[wasm_bindgen(js_name = exportLabels)]
 pub fn export_labels(dataset: JsValue, options: JsValue) -> Result<JsValue> {
-    Ok(to_js(&from_js::<Dataset>(dataset, "images")?.export(from_js(options, "options")?)?))
+    let entries = from_js::<Dataset>(dataset, "images")?.export(from_js(options, "options")?)?;
+    let serializer = serde_wasm_bindgen::Serializer::json_compatible().serialize_bytes_as_arrays(false);
+    Ok(entries.serialize(&serializer).expect("entries are plain data"))
 }
 
 #[wasm_bindgen(js_name = importLabels)]
@@ -41,8 +44,8 @@ pub fn format_of(kept: JsValue) -> Result<JsValue> {
 }
 
 #[wasm_bindgen]
-pub fn crop(picture: &JsPicture, bounds: JsValue) -> Result<Vec<u8>> {
-    labels::crop(&picture.0, from_js(bounds, "box")?)
+pub fn crop(picture: &JsPicture, bounds: JsValue, outline: JsValue) -> Result<Vec<u8>> {
+    labels::crop(&picture.0, from_js(bounds, "box")?, from_js::<Option<_>>(outline, "outline")?.as_ref())
 }
 
 #[wasm_bindgen(js_name = readProject)]

@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { explain, exportLabels, importLabels, loadModel, locate } from "../../pkg/index.js";
-import { CUP, command, folder, inRepository, overlap, paint, SCENES, sample, samplePath } from "./support.js";
+import { explain, loadModel, locate } from "../../pkg/index.js";
+import { CUP, command, inRepository, overlap, paint, SCENES, sample, samplePath } from "./support.js";
 
 const examples = [{ image: sample("coffee.jpg"), box: CUP, label: "cup" }];
 const exampleFlags = ["--example", samplePath("coffee.jpg"), "--box", CUP.join(), "--label", "cup"];
@@ -100,43 +99,6 @@ test("an explanation ends on the box that won", async () => {
   const { steps } = await explain({ examples, image: files[0] });
   const { images } = await locate({ examples, images: [files[0]] });
   assert.deepEqual(steps.at(-1).boxes[0], images[0].detections[0].box);
-});
-
-test("the package and the command export the same bytes, which import again", async () => {
-  const result = await locate({ examples, images: files });
-  const source = (name) => files.find((file) => file.name === name);
-  for (const [format, split] of [
-    ["coco"],
-    ["yolo"],
-    ["yolo", 0.4],
-    ["voc"],
-    ["csv"],
-    ["label-studio"],
-    ["crops"],
-  ]) {
-    const out = join(folder(), "out");
-    const flags = ["--export", format, "--out", out, ...(split ? ["--split", `${split}`] : [])];
-    command("locate", ...exampleFlags, "--method", "classic", ...flags, ...names.map(samplePath));
-    const exported = await exportLabels(result, { format, split, source });
-    const isFolder = statSync(out).isDirectory();
-    const written = isFolder ? readdirSync(out, { recursive: true, withFileTypes: true }) : [statSync(out)];
-    assert.equal(exported.length, written.filter((entry) => entry.isFile()).length);
-    for (const { path, data } of exported) {
-      assert.ok(
-        readFileSync(isFolder ? join(out, path) : out).equals(Buffer.from(await data.arrayBuffer())),
-        path,
-      );
-    }
-    if (format !== "coco") continue;
-    const boxes = ({ images }) => images.map(({ detections }) => detections.map(({ box }) => box));
-    assert.deepEqual(boxes(await importLabels(exported, result.images)), boxes(result));
-  }
-});
-
-test("imported labels find a photo whose accent is stored apart", async () => {
-  const photo = { file: "cafe\u0301.jpg", width: 100, height: 50 };
-  const { images } = await importLabels([{ path: "caf\u00e9.txt", data: "0 0.05 0.2 0.1 0.4" }], [photo]);
-  assert.deepEqual(images, [{ ...photo, detections: [{ box: [0, 0, 10, 20], label: "0" }] }]);
 });
 
 test("a script that uses the package exits by itself", () => {

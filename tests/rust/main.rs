@@ -2,6 +2,7 @@
 mod classify;
 mod compare;
 mod compare_command;
+mod convert_command;
 mod images;
 mod labels;
 mod locate;

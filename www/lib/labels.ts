@@ -1,4 +1,4 @@
-import { demand } from "./error.ts";
+import { demand, demandKeys } from "./error.ts";
 import { bytesOf, sendable } from "./images.ts";
 import { run } from "./pool.ts";
 import type { Box, Cancellable, FileId, ImageInput, Skipped } from "./types.ts";
@@ -34,13 +34,32 @@ export interface Dataset {
   kept?: Kept;
 }
 
-export type LabelFormat = "coco" | "yolo" | "voc" | "csv" | "label-studio" | "crops";
+export type LabelFormat =
+  | "coco"
+  | "coco-rle"
+  | "coco-folder"
+  | "yolo"
+  | "yolo-seg"
+  | "yolo-obb"
+  | "voc"
+  | "cvat"
+  | "labelme"
+  | "label-studio"
+  | "csv"
+  | "masks"
+  | "instance-masks"
+  | "crops"
+  | "cutouts";
 
 export interface ExportOptions extends Cancellable {
   format: LabelFormat;
-  /** `yolo` only: adds the images, and sets this share of them aside for validation. */
+  /** YOLO only: adds the images, and sets this share of those that have no side yet aside for validation. */
   split?: number;
-  /** Gives the image of a `file`. Needed for `crops` and for a `split`. */
+  /** Adds the images, where the format's readers look for them. Not for a format that is one file. */
+  withImages?: boolean;
+  /** The folder that images are named from; `""` for their whole paths. By default it is the data set's root. */
+  root?: string;
+  /** Gives the image of a `file`. Needed for `crops`, `cutouts`, a `split` and `withImages`. */
   source?: (file: FileId) => ImageInput | undefined;
 }
 
@@ -57,14 +76,15 @@ function named<Image extends { file: FileId }>(images: Image[]) {
 
 /** The files that hold a dataset in a format: the same bytes that the command writes. */
 export async function exportLabels(dataset: Dataset, options: ExportOptions): Promise<NamedFile[]> {
-  const { format, split, source, signal } = options ?? {};
+  demandKeys(options, "the options", ["format", "split", "withImages", "root", "source", "signal"]);
+  const { format, split, withImages = false, root, source, signal } = options ?? {};
   const plain = {
     labels: dataset?.labels ?? [],
     classes: dataset?.classes ?? {},
     images: named(dataset?.images),
     kept: dataset.kept,
   };
-  const entries = await run("exportLabels", [plain, { format, split }], { signal });
+  const entries = await run("exportLabels", [plain, { format, split, withImages, root }], { signal });
 
   async function imageAt(index: number) {
     const { file } = dataset.images[index] as LabelledImage;
@@ -75,20 +95,19 @@ export async function exportLabels(dataset: Dataset, options: ExportOptions): Pr
 
   const files: NamedFile[] = [];
   let crops: Uint8Array[] = [];
-  for (const [index, { path, text, copy, crop }] of entries.entries()) {
+  for (const [index, { path, text, bytes, copy, crop }] of entries.entries()) {
     if (crop && crops.length === 0) {
       // The crops of one image are adjacent.
-      const boxes: Box[] = [];
-      for (
-        let next: typeof crop | undefined = crop;
-        next?.[0] === crop[0];
-        next = entries[index + boxes.length]?.crop
-      )
-        boxes.push(next[1]);
-      crops = await run("crops", [await imageAt(crop[0]), boxes], { signal });
+      let end = index;
+      while (entries[end]?.crop?.[0] === crop[0]) end++;
+      const wanted = entries.slice(index, end).flatMap((entry) => (entry.crop ? [entry.crop] : []));
+      crops = await run("crops", [await imageAt(crop[0]), wanted], { signal });
     }
-    const content = copy === undefined ? (text ?? crops.shift()) : await imageAt(copy);
-    demand(!Object.hasOwn(content as object, "data"), "a split copies files, so it cannot take ImageData");
+    const content = copy === undefined ? (text ?? bytes ?? crops.shift()) : await imageAt(copy);
+    demand(
+      !Object.hasOwn(content as object, "data"),
+      "this export copies files, so it cannot take ImageData",
+    );
     files.push({ path, data: new Blob([content as BlobPart]) });
     // Making a Blob stops a page for a moment, so a call to a worker lets it go now and then.
     if (files.length % 100 === 0) await run("ready", [], { signal });
@@ -96,7 +115,7 @@ export async function exportLabels(dataset: Dataset, options: ExportOptions): Pr
   return files;
 }
 
-/** Reads COCO, YOLO and Pascal VOC files onto images. What cannot be placed is listed in `skipped`. */
+/** Reads label files of any format onto images. What cannot be placed is listed in `skipped`. */
 export async function importLabels(
   files: { path: string; data: Blob | Uint8Array | string }[],
   images: Omit<LabelledImage, "detections">[],
@@ -106,6 +125,7 @@ export async function importLabels(
     Array.isArray(files) && files.every((file) => typeof file?.path === "string" && file.data !== undefined),
     "files must be a list of { path, data }",
   );
+  demandKeys(options, "the options", ["signal"]);
   const contents = [];
   for (const { data } of files) contents.push(await bytesOf(new Blob([data as BlobPart])));
   return run("importLabels", [files.map(({ path }) => path), contents, named(images)], {

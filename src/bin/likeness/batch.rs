@@ -55,7 +55,7 @@ pub fn images_under(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(images)
 }
 
-fn is_image(path: &Path) -> bool {
+pub fn is_image(path: &Path) -> bool {
     IMAGE_EXTENSIONS.iter().any(|known| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(known)))
 }
 

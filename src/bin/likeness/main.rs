@@ -1,8 +1,12 @@
 //! The `likeness` command: files, threads and text around the core.
 
+mod arguments;
 mod batch;
 mod classify;
 mod compare;
+mod convert;
+mod export;
+mod labelled;
 mod locate;
 mod outline;
 mod output;
@@ -53,6 +57,8 @@ enum Command {
     Locate(locate::Arguments),
     /// Find the exact shapes of objects, from boxes or points
     Outline(outline::Arguments),
+    /// Write the labels of a folder of images in another format
+    Convert(convert::Arguments),
     /// Install or check the networks' weights
     Model(weights::Arguments),
     /// Print a completion script for a shell
@@ -73,6 +79,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Predict(predict) => classify::predict::run(predict, output),
         Command::Locate(locate) => locate::run(locate, output),
         Command::Outline(outline) => outline::run(outline, output),
+        Command::Convert(convert) => convert::run(convert, output),
         Command::Model(model) => weights::run(model, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();

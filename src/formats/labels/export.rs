@@ -1,140 +1,112 @@
-//! A dataset to files. The caller writes them, and supplies the pixels of those that hold any.
+//! A dataset to files.
 
-use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 
-use super::{Dataset, coco, crops, is_label, label_studio, names, table, voc, yolo};
-use crate::dataset::{Kept, Origin};
-use crate::{Error, Rect, Result};
+use serde::Deserialize;
 
-/// A way of keeping boxes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[serde(rename_all = "kebab-case")]
-pub enum Format {
-    /// One JSON file
-    Coco,
-    /// A folder with a text file for each image, and data.yaml
-    Yolo,
-    /// A folder with a Pascal VOC XML file for each image
-    Voc,
-    /// One table, with a row for each box
-    Csv,
-    /// One JSON file of tasks with predictions
-    LabelStudio,
-    /// A folder of PNG files for each label
-    Crops,
-}
-
-impl Format {
-    /// Each format, with its name for people.
-    pub const ALL: [(Self, &str); 6] = [
-        (Self::Coco, "COCO"),
-        (Self::Yolo, "YOLO"),
-        (Self::Voc, "Pascal VOC"),
-        (Self::Csv, "CSV"),
-        (Self::LabelStudio, "Label Studio"),
-        (Self::Crops, "Crops"),
-    ];
-
-    /// The format that gives back the files which a data set's `kept` came from.
-    pub fn of(kept: &Kept) -> Option<Self> {
-        match kept.0.first()?.format {
-            Origin::Yolo => Some(Self::Yolo),
-            Origin::Voc => Some(Self::Voc),
-            _ => Some(Self::Coco),
-        }
-    }
-
-    /// Whether an export may add the images, and split them.
-    pub fn takes_split(self) -> bool {
-        self == Self::Yolo
-    }
-
-    /// Whether an export is one file, rather than a folder.
-    pub fn is_one_file(self) -> bool {
-        matches!(self, Self::Coco | Self::Csv | Self::LabelStudio)
-    }
-}
+use super::layout::Layout;
+use super::names::{relative_path, split_extension};
+use super::{Content, Dataset, Entry, Format, is_label};
+use super::{coco, crops, cvat, label_studio, labelme, masks, table, voc, yolo};
+use crate::{Error, Point, Result};
 
 /// What to export.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct ExportOptions {
     /// The format.
     pub format: Format,
-    /// YOLO only: adds the images, and sets this share of them aside for validation.
+    /// YOLO only: adds the images, and sets this share of those that have no side yet aside for validation.
     pub split: Option<f64>,
+    /// Adds the images, where the format's readers look for them.
+    #[serde(default)]
+    pub with_images: bool,
+    /// The folder that images are named from; empty for their whole paths. By default it is the data set's root.
+    pub root: Option<String>,
+    /// Whether the files will be written into `root` itself, among the images.
+    #[serde(skip)]
+    pub in_place: bool,
+    /// The paths of the images that an earlier split left in the export's folder. They keep their sides.
+    #[serde(skip)]
+    pub present: Vec<String>,
 }
 
 impl ExportOptions {
     /// The labels alone.
     pub fn new(format: Format) -> Self {
-        Self { format, split: None }
-    }
-}
-
-/// One file of an export.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Entry {
-    /// Relative to the export's folder, with `/` between its parts.
-    pub path: String,
-    /// What it holds.
-    #[serde(flatten)]
-    pub content: Content,
-}
-
-/// What a file holds. Images are named by their index in the dataset.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Content {
-    /// This text, as UTF-8.
-    Text(String),
-    /// The bytes of an image's file.
-    Copy(usize),
-    /// What [`crop`](super::crop) makes of an image and a box. The crops of an image are adjacent.
-    Crop(usize, Rect),
-}
-
-impl Entry {
-    pub(super) fn text(path: impl Into<String>, text: String) -> Self {
-        Self { path: path.into(), content: Content::Text(text) }
+        Self { format, split: None, with_images: false, root: None, in_place: false, present: Vec::new() }
     }
 
-    pub(super) fn json(path: &str, value: &impl Serialize) -> Self {
-        Self::text(path, serde_json::to_string(value).expect("labels are plain data") + "\n")
+    fn check(&self) -> Result<()> {
+        let refuse = |why: &str| Err(Error::InvalidInput(why.into()));
+        if self.split.is_some_and(|share| !self.format.takes_split() || !(0.0..1.0).contains(&share)) {
+            refuse("a split is for yolo only, and is a share from 0 to below 1")
+        } else if self.with_images && self.format.is_one_file() {
+            refuse("this format is one file, so it cannot take the images along")
+        } else {
+            Ok(())
+        }
     }
 }
 
 impl Dataset {
-    /// The files that hold this dataset in a format.
-    pub fn export(mut self, ExportOptions { format, split }: ExportOptions) -> Result<Vec<Entry>> {
-        if split.is_some_and(|share| format != Format::Yolo || !(0.0..1.0).contains(&share)) {
-            return Err(Error::InvalidInput(
-                "a split is for yolo only, and is a share from 0 to below 1".into(),
-            ));
-        }
+    /// The files that hold this dataset in a format. What came from that format and was not edited is unchanged.
+    pub fn export(mut self, options: ExportOptions) -> Result<Vec<Entry>> {
+        options.check()?;
         self.tidy()?;
-        let stems = names::stems(self.images.iter().map(|image| image.file.as_str()));
-        Ok(match format {
-            Format::Coco => vec![coco::write(&self)],
-            Format::Yolo => yolo::write(&self, &stems, split),
-            Format::Voc => voc::write(&self, &stems),
-            Format::Csv => vec![table::write(&self)],
-            Format::LabelStudio => vec![label_studio::write(&self)],
-            Format::Crops => crops::write(&self, &stems),
-        })
+        let layout = Layout::new(&self, options.root.as_deref());
+        let mut entries = match options.format {
+            Format::Coco => vec![coco::write(&layout, false)],
+            Format::CocoRle => vec![coco::write(&layout, true)],
+            Format::CocoFolder => coco::write_folder(&layout),
+            Format::Yolo | Format::YoloSeg | Format::YoloObb => return Ok(yolo::write(&layout, &options)),
+            Format::Voc => voc::write(&layout),
+            Format::Cvat => vec![cvat::write(&layout)],
+            Format::Labelme => labelme::write(&layout),
+            Format::LabelStudio => vec![label_studio::write(&layout)],
+            Format::Csv => vec![table::write(&layout)],
+            Format::Masks => masks::write(&layout, false)?,
+            Format::InstanceMasks => masks::write(&layout, true)?,
+            Format::Crops => crops::write(&layout, false),
+            Format::Cutouts => crops::write(&layout, true),
+        };
+        if options.with_images {
+            let copy = |(image, path)| Entry { path, content: Content::Copy(image) };
+            entries.extend(layout.names.iter().map(|name| relative_path(name)).enumerate().map(copy));
+        }
+        // Whole names that differ only in case are left, since the system that they came from tells them apart.
+        let mut paths = HashSet::new();
+        for entry in &mut entries {
+            while !paths.insert(entry.path.clone()) {
+                let (stem, extension) = split_extension(&entry.path);
+                entry.path = format!("{stem}~2{extension}");
+            }
+        }
+        Ok(entries)
     }
 
     /// Clips the boxes, completes the list of classes, and refuses what no format could hold.
     fn tidy(&mut self) -> Result<()> {
-        for label in std::mem::take(&mut self.labels) {
-            Self::enrol(&mut self.labels, &label);
-        }
+        let mut known = HashSet::new();
+        self.labels.retain(|label| known.insert(label.clone()));
         for image in &mut self.images {
             let whole = image.bounds();
+            let refuse = |why: &dyn std::fmt::Display| Error::InvalidBox(format!("{}: {why}", image.file));
             for annotation in &mut image.detections {
-                annotation.bounds = (annotation.bounds.clipped_to(whole))
-                    .map_err(|cause| Error::InvalidBox(format!("{}: {cause}", image.file)))?;
-                Self::enrol(&mut self.labels, &annotation.label);
+                annotation.bounds = annotation.bounds.clipped_to(whole).map_err(|cause| refuse(&cause))?;
+                if let Some(outline) = &mut annotation.outline {
+                    outline.polygons.retain(|polygon| polygon.len() >= 3);
+                    let is_near = |point: &Point| whole.grown(4.0).contains(*point);
+                    if !outline.polygons.iter().flatten().all(is_near) {
+                        return Err(refuse(&"an outline has a vertex far outside the image"));
+                    }
+                }
+                annotation.outline.take_if(|outline| outline.polygons.is_empty());
+                if !known.contains(&annotation.label) {
+                    known.insert(annotation.label.clone());
+                    self.labels.push(annotation.label.clone());
+                }
             }
         }
         match self.labels.iter().find(|label| !is_label(label)) {

@@ -1,74 +1,45 @@
-//! COCO, YOLO and VOC files to boxes on known images. Whatever cannot be placed is reported.
+//! Label files to objects on known images. Whatever cannot be placed is reported.
+
+use std::collections::HashSet;
 
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
-use super::classes::Classes;
-use super::matching::{Compose, Fit, Index};
-use super::names::split_extension;
-use super::{Annotation, Dataset, LabelledImage, coco, is_label, voc, yolo};
+use super::layout::root_of;
+use super::matching::{Compose, Fit, Index, Match};
+use super::names::{split_extension, split_folder};
+use super::read::{LabelFile, Readings};
+use super::sheet::{Names, Sheet, Units};
+use super::split::Side;
+use super::{Annotation, Dataset, LabelledImage, is_label};
+use crate::dataset::{Origin, Part, Record};
 use crate::order::sort_by;
-use crate::{Error, Result, Skipped};
+use crate::outline::Outline;
+use crate::{Error, Point, Result, Skipped};
 
-/// COCO's own training labels take 450 MiB.
-const MAX_BYTES: usize = 512 << 20;
-
-/// A file that may hold labels or the names of classes. Its extension gives its format.
-#[derive(Clone, Copy, Debug)]
-pub struct LabelFile<'a> {
-    /// Its path.
-    pub path: &'a str,
-    /// Its contents.
-    pub bytes: &'a [u8],
-}
+/// How far two formats may put one edge apart, in pixels: VOC rounds, and tools count it from 0 or from 1.
+const AGREEMENT: f32 = 1.51;
+/// How far the shape of a resized image may be from that of the one that was labelled.
+const ASPECT_TOLERANCE: f32 = 0.02;
 
 /// The result of [`import`].
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Imported {
-    /// The images that the files speak of, and the classes.
+    /// The images that the files speak of, in the order given, and the classes.
     #[serde(flatten)]
     pub dataset: Dataset,
     /// The files, images and boxes that were left out.
     pub skipped: Vec<Skipped>,
+    /// Whether any file held labels at all, even if they fit no image.
+    #[serde(skip)]
+    pub has_labels: bool,
 }
 
-/// One image's boxes, as a file gives them.
-pub(super) struct Sheet {
-    /// Paths that may lead to the image, the most trusted first.
-    pub names: Vec<String>,
-    pub units: Units,
-    pub boxes: Vec<Annotation>,
-}
-
-pub(super) enum Units {
-    /// Of an image of this size, if the file says.
-    Pixels(Option<[f32; 2]>),
-    /// Of the image's width and height.
-    Shares,
-}
-
-impl Units {
-    /// Some tools write a size of 0 when they do not know it.
-    pub fn pixels(width: Option<f32>, height: Option<f32>) -> Self {
-        Self::Pixels(
-            width.zip(height).map(<[f32; 2]>::from).filter(|size| size.iter().all(|&side| side > 0.0)),
-        )
-    }
-
-    /// The factors that give pixels of `image`, which may have been resized since it was labelled.
-    fn scale_to(&self, image: &LabelledImage) -> Result<[f32; 2]> {
-        let (across, down) = (image.width as f32, image.height as f32);
-        match *self {
-            Self::Shares => Ok([across, down]),
-            Self::Pixels(None) => Ok([1.0, 1.0]),
-            Self::Pixels(Some([width, height])) if (across / width * height / down - 1.0).abs() < 0.02 => {
-                Ok([across / width, down / height])
-            }
-            Self::Pixels(Some([width, height])) => Err(Error::InvalidInput(format!(
-                "the labels are for a {width} x {height} image, but upright it is {across} x {down}"
-            ))),
-        }
-    }
+/// A sheet that fits an image, and the reading that it is from.
+struct Claim {
+    fit: Fit,
+    reading: usize,
+    sheet: Sheet,
 }
 
 /// Reads label files onto `images`, of which only the paths and sizes matter.
@@ -78,58 +49,67 @@ pub fn import(files: &[LabelFile], images: &[LabelledImage]) -> Imported {
 
 /// Lets the wasm use its host's Unicode tables, which are too large to download again.
 pub(crate) fn import_with(files: &[LabelFile], images: &[LabelledImage], compose: Compose) -> Imported {
-    let index = Index::new(images.iter().map(|image| image.file.as_str()), compose);
-    let mut imported = Imported::default();
-    let sheets = imported.read(files, &index);
-    let mut claims: Vec<Vec<(Fit, Sheet)>> = images.iter().map(|_| Vec::new()).collect();
-    for sheet in sheets {
-        match sheet.names.iter().find_map(|name| index.best(name)) {
-            Some((fit, found)) if found.len() == 1 => claims[found[0]].push((fit, sheet)),
-            Some((_, found)) => {
-                let [a, b] = [0, 1].map(|place| &images[found[place]].file);
-                imported.leave_out(&sheet.names[0], format!("these labels fit both {a} and {b}"));
-            }
-            None if sheet.boxes.is_empty() => {}
-            None => imported.leave_out(&sheet.names[0], "there is no image of this name".into()),
-        }
-    }
+    let mut index = Index::new(images.iter().map(|image| image.file.as_str()).collect(), compose);
+    let mut readings = Readings::of(files, &index);
+    let sheets = || readings.files.iter().flat_map(|(_, reading)| &reading.sheets);
+    sheets().for_each(|sheet| index.expect(&sheet.names));
+    let has_labels = sheets().next().is_some();
+    let mut imported =
+        Imported { skipped: std::mem::take(&mut readings.skipped), has_labels, ..Imported::default() };
+
+    let claims = imported.claims(&mut readings, &index, images);
+    let mut used = vec![None; readings.files.len()];
+    let mut placed: Vec<Option<LabelledImage>> = Vec::new();
     for (image, claims) in images.iter().zip(claims) {
-        if let Some(sheet) = imported.choose(image, claims) {
-            imported.place(sheet, image);
-        }
+        placed.push(imported.choose(image, claims, &readings).map(|Claim { reading, sheet, .. }| {
+            used[reading] = Some(sheet.format);
+            let Sheet { objects: detections, kept, .. } = sheet;
+            LabelledImage { file: image.file.clone(), detections, kept, ..*image }
+        }));
     }
-    imported.dataset.labels.retain(|label| is_label(label));
+    let mut formats: Vec<Origin> =
+        used.iter().flatten().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+    mark_listed(&readings, &index, images, &mut placed, formats == [Origin::Yolo]);
+    imported.dataset.images = placed.into_iter().flatten().collect();
+
+    let paths =
+        readings.files.iter().zip(&used).filter(|(_, used)| used.is_some()).map(|((path, _), _)| *path);
+    let paths = paths.chain(readings.legends.iter().map(|(path, _)| *path));
+    let root = root_of(paths.chain(images.iter().map(|image| &*image.file)));
+    let roots = formats.drain(..).map(|format| Record::new(format, Part::Root, 0, "").in_file(root));
+    imported.dataset.kept.0.extend(roots);
+    imported.gather_classes(readings, &used);
     imported
 }
 
-/// Which of these paths may hold labels, rather than photos or anything else.
-pub fn find_labels(paths: &[&str]) -> Vec<bool> {
-    paths.iter().map(|path| LabelFile { path, bytes: &[] }.kind().is_some()).collect()
-}
-
-enum Kind {
-    Coco,
-    Voc,
-    Yolo,
-    Yaml,
-    ClassList,
-}
-
-impl LabelFile<'_> {
-    fn kind(&self) -> Option<Kind> {
-        let name = self.path[self.folder().len()..].to_lowercase();
-        match split_extension(&name) {
-            (_, ".json") => Some(Kind::Coco),
-            (_, ".xml") => Some(Kind::Voc),
-            (_, ".yaml" | ".yml") => Some(Kind::Yaml),
-            (_, ".names" | ".labels") | ("classes" | "labels", ".txt") => Some(Kind::ClassList),
-            (_, ".txt") => Some(Kind::Yolo),
-            _ => None,
+/// Notes the lists that name each image, and so its side. To YOLO, a listed image with no labels holds no object.
+fn mark_listed(
+    readings: &Readings,
+    index: &Index,
+    images: &[LabelledImage],
+    placed: &mut [Option<LabelledImage>],
+    is_yolo: bool,
+) {
+    for (path, lines) in &readings.lists {
+        let side = Side::of_folder(split_extension(split_folder(path).1).0);
+        for (place, line) in lines.iter().enumerate() {
+            let names = Names { own: None, written: Some(line.trim_start_matches("./").into()) };
+            let Match::One(at, _) = index.find(path, &names) else { continue };
+            if is_yolo && placed[at].is_none() && readings.is_unlabelled(&images[at].file) {
+                placed[at] = Some(LabelledImage {
+                    file: images[at].file.clone(),
+                    detections: Vec::new(),
+                    kept: Default::default(),
+                    ..images[at]
+                });
+            }
+            let Some(LabelledImage { kept, .. }) = &mut placed[at] else { continue };
+            let format = kept.0.first().map_or(Origin::Yolo, |record| record.format);
+            kept.0.push(Record::new(format, Part::Listed, place, line.as_str()).in_file(path));
+            if let Some(side) = side.filter(|_| kept.parts(Part::Side).next().is_none()) {
+                kept.0.push(Record::new(format, Part::Side, 0, side.name()));
+            }
         }
-    }
-
-    fn folder(&self) -> &str {
-        self.path.trim_end_matches(|character| !matches!(character, '/' | '\\'))
     }
 }
 
@@ -138,97 +118,174 @@ impl Imported {
         self.skipped.push(Skipped { file: file.into(), code: error.code(), message: error.to_string() });
     }
 
-    fn leave_out(&mut self, file: &str, why: String) {
-        self.report(file, &Error::InvalidInput(why));
+    fn leave_out(&mut self, names: &Names, why: String) {
+        self.report(
+            names.own.as_ref().or(names.written.as_ref()).map_or("", |name| name),
+            &Error::InvalidInput(why),
+        );
     }
 
-    /// Each list of classes with its file. A `data.yaml` follows plain lists, and so wins ties.
-    fn class_lists<'a>(&mut self, files: &'a [LabelFile]) -> Vec<(&'a str, Classes)> {
-        let (mut lists, mut yamls) = (Vec::new(), Vec::new());
-        for file in files {
-            let (classes, kept) = match file.kind() {
-                Some(Kind::ClassList) => (Classes::from_list(file.bytes), &mut lists),
-                Some(Kind::Yaml) => (Classes::from_yaml(file.bytes), &mut yamls),
-                _ => continue,
-            };
-            match classes {
-                Ok(classes) => kept.push((file.folder(), classes)),
-                Err(error) => self.report(file.path, &error),
-            }
-        }
-        lists.append(&mut yamls);
-        for name in lists.iter().rev().flat_map(|(_, classes)| &classes.names) {
-            Dataset::enrol(&mut self.dataset.labels, name);
-        }
-        lists
-    }
-
-    fn read(&mut self, files: &[LabelFile], index: &Index) -> Vec<Sheet> {
-        let lists = self.class_lists(files);
-        let unnamed = Classes::default();
-        let mut sheets = Vec::new();
-        for file @ &LabelFile { path, bytes } in files {
-            let read = match file.kind() {
-                _ if bytes.len() > MAX_BYTES => {
-                    Err(Error::TooLarge("the file is past the limit of 512 MiB".into()))
-                }
-                Some(Kind::Coco) => coco::read(bytes, &mut self.dataset.labels),
-                Some(Kind::Voc) => voc::read(path, bytes).map(|sheet| vec![sheet]),
-                Some(Kind::Yolo) => {
-                    let nearest = lists
-                        .iter()
-                        .max_by_key(|(folder, _)| path.starts_with(folder).then_some(folder.len()));
-                    match yolo::read(path, bytes, nearest.map_or(&unnamed, |(_, classes)| classes)) {
-                        // Notes and lists of files lie among labels, and belong to no image.
-                        Err(_) if index.best(path).is_none() => continue,
-                        read => read.map(|sheet| vec![sheet]),
+    /// For each image, the sheets that fit it.
+    fn claims(
+        &mut self,
+        readings: &mut Readings,
+        index: &Index,
+        images: &[LabelledImage],
+    ) -> Vec<Vec<Claim>> {
+        let mut claims: Vec<Vec<Claim>> = images.iter().map(|_| Vec::new()).collect();
+        for (reading, (path, read)) in readings.files.iter_mut().enumerate() {
+            let side = Side::of_stem(split_extension(split_folder(path).1).0);
+            for mut sheet in std::mem::take(&mut read.sheets) {
+                let why = match index.find(path, &sheet.names) {
+                    Match::One(image, fit) => {
+                        if let Some(side) = side.filter(|_| sheet.names.own.is_none()) {
+                            sheet.keep(Part::Side, "", 0, side.name());
+                        }
+                        claims[image].reserve_exact(1);
+                        claims[image].push(Claim { fit, reading, sheet });
+                        continue;
                     }
-                }
-                Some(Kind::Yaml | Kind::ClassList) => continue,
-                None => Err(Error::UnsupportedFormat(
-                    "not COCO (.json), YOLO (.txt) or Pascal VOC (.xml) labels".into(),
-                )),
+                    Match::Tie(a, b) => {
+                        format!("these labels fit both {} and {}", images[a].file, images[b].file)
+                    }
+                    Match::Elsewhere(image) => {
+                        format!("these labels are for another folder than that of {}", images[image].file)
+                    }
+                    Match::None if sheet.objects.is_empty() => continue,
+                    Match::None => "there is no image of this name".into(),
+                };
+                self.leave_out(&sheet.names, why);
+            }
+        }
+        claims
+    }
+
+    /// The sheet that fits an image best. Among equals, and among formats, all must say the same.
+    fn choose(
+        &mut self,
+        image: &LabelledImage,
+        mut claims: Vec<Claim>,
+        readings: &Readings,
+    ) -> Option<Claim> {
+        if claims.len() > 1 {
+            let rank = |claim: &Claim| {
+                let lacks_side = claim.sheet.kept.parts(Part::Side).next().is_none();
+                (claim.sheet.format, std::cmp::Reverse(claim.fit), lacks_side)
             };
-            match read {
-                Ok(read) => sheets.extend(read),
-                Err(error) => self.report(path, &error),
+            sort_by(&mut claims, |a, b| rank(a).cmp(&rank(b)));
+        }
+        let mut rivals: Vec<Claim> = Vec::new();
+        for mut claim in claims {
+            let format = claim.sheet.format;
+            match rivals.last() {
+                // Masks are often drawn from the labels beside them, and say less.
+                Some(best) if format == Origin::Masks && best.sheet.format != format => {}
+                Some(best) if best.sheet.format == format && best.fit > claim.fit => {
+                    self.leave_out(&claim.sheet.names, format!("other labels fit {} better", image.file));
+                }
+                _ => match self.fit(&mut claim.sheet, image, readings.files[claim.reading].0) {
+                    Ok(()) => rivals.push(claim),
+                    Err(error) => self.report(&image.file, &error),
+                },
             }
         }
-        sheets
-    }
-
-    /// The one sheet that fits an image best, if there is only one.
-    fn choose(&mut self, image: &LabelledImage, mut claims: Vec<(Fit, Sheet)>) -> Option<Sheet> {
-        sort_by(&mut claims, |a, b| a.0.cmp(&b.0));
-        let tied = matches!(&claims[..], [.., (second, _), (first, _)] if first == second);
-        let chosen = if tied { None } else { claims.pop() };
-        for (_, sheet) in claims {
-            self.leave_out(
-                &sheet.names[0],
-                format!("other labels fit {} too; import one set at a time", image.file),
-            );
-        }
-        chosen.map(|(_, sheet)| sheet)
-    }
-
-    fn place(&mut self, sheet: Sheet, image: &LabelledImage) {
-        let [across, down] = match sheet.units.scale_to(image) {
-            Ok(factors) => factors,
-            Err(error) => return self.report(&image.file, &error),
+        let Some(other) =
+            rivals.iter().skip(1).find(|it| !agree(&it.sheet.objects, &rivals[0].sheet.objects))
+        else {
+            return rivals.into_iter().next();
         };
-        let mut detections = Vec::new();
-        for annotation in sheet.boxes {
-            match annotation.bounds.scaled(across, down).clipped_to(image.bounds()) {
-                Ok(_) if !is_label(&annotation.label) => {
-                    self.leave_out(&image.file, "a box's label is not one line of text".into())
+        let [a, b] = [&rivals[0], other].map(|claim| readings.files[claim.reading].0);
+        let why = format!("{a} and {b} give it different labels; import one set at a time");
+        self.report(&image.file, &Error::InvalidInput(why));
+        None
+    }
+
+    /// Brings a sheet's objects into the pixels of `image`, which may have been resized since it was labelled.
+    fn fit(&mut self, sheet: &mut Sheet, image: &LabelledImage, path: &str) -> Result<()> {
+        let (width, height) = (image.width as f32, image.height as f32);
+        let (across, down) = match sheet.units {
+            Units::Shares => (width, height),
+            Units::Pixels(None) => (1.0, 1.0),
+            Units::Pixels(Some([x, y])) if (width / x * y / height - 1.0).abs() < ASPECT_TOLERANCE => {
+                (width / x, height / y)
+            }
+            Units::Pixels(Some([x, y])) => {
+                let why =
+                    format!("the labels are for a {x} x {y} image, but upright it is {width} x {height}");
+                return Err(Error::InvalidInput(why));
+            }
+        };
+        // Then the numbers in the file are not this image's, and an export writes new ones.
+        let is_resized = matches!(sheet.units, Units::Pixels(_)) && (across, down) != (1.0, 1.0);
+        sheet.kept.0.retain(|record| !is_resized || record.part != Part::Other);
+        sheet.objects.retain_mut(|object| match settle(object, across, down, image) {
+            Ok(()) => {
+                if !is_resized {
+                    object.mark_as_read();
                 }
-                Ok(bounds) => {
-                    Dataset::enrol(&mut self.dataset.labels, &annotation.label);
-                    detections.push(Annotation { bounds, ..annotation });
-                }
-                Err(error) => self.report(&image.file, &error),
+                true
+            }
+            Err(error) => {
+                let message = format!("a {:?} in {path}: {error}", object.label);
+                self.skipped.push(Skipped { file: image.file.clone(), code: error.code(), message });
+                false
+            }
+        });
+        sheet.objects.shrink_to_fit();
+        Ok(())
+    }
+
+    /// Lists the classes of the files that were `used`, and keeps the rest of those files.
+    fn gather_classes(&mut self, readings: Readings, used: &[Option<Origin>]) {
+        let Dataset { labels, classes, images, kept } = &mut self.dataset;
+        let files =
+            readings.files.into_iter().zip(used).filter(|(_, used)| used.is_some()).map(|(file, _)| file);
+        let mut known = HashSet::new();
+        let mut enrol = |label: &String| {
+            if !known.contains(label) {
+                known.insert(label.clone());
+                labels.push(label.clone());
+            }
+        };
+        for (_, reading) in readings.legends.into_iter().chain(files) {
+            kept.0.extend(reading.kept);
+            for (label, record) in reading.classes.into_iter().filter(|(label, _)| is_label(label)) {
+                enrol(&label);
+                classes.entry(label).or_default().0.push(record);
             }
         }
-        self.dataset.images.push(LabelledImage { detections, ..image.clone() });
+        images.iter().flat_map(|image| &image.detections).for_each(|object| enrol(&object.label));
     }
+}
+
+/// Scales an object, rounds it as JSON would, and clips its box.
+fn settle(object: &mut Annotation, across: f32, down: f32, image: &LabelledImage) -> Result<()> {
+    if !is_label(&object.label) {
+        return Err(Error::InvalidInput("its label is not one line of text".into()));
+    }
+    let edges = <[f64; 4]>::from(object.bounds.scaled(across, down)).map(|edge| edge as f32);
+    object.bounds = crate::Rect::from(edges).clipped_to(image.bounds())?;
+    if let Some(Outline { polygons }) = &mut object.outline {
+        // An outline may pass the image's edge, but filling one takes time by its length.
+        let place = |value: f32, side: usize| {
+            super::rounded(value.into(), 2).clamp(-(side as f64), 2.0 * side as f64) as f32
+        };
+        for point in polygons.iter_mut().flatten() {
+            *point = Point::new(place(point.x * across, image.width), place(point.y * down, image.height));
+        }
+    }
+    Ok(())
+}
+
+/// Whether two files hold the same boxes. Without a list of names, YOLO calls a class by its id.
+fn agree(these: &[Annotation], those: &[Annotation]) -> bool {
+    let are_alike = |a: &Annotation, b: &Annotation| {
+        let [p, q] = [a, b].map(|it| [it.bounds.x0, it.bounds.y0, it.bounds.x1, it.bounds.y1]);
+        let is_id = |it: &Annotation| it.label.parse::<u32>().is_ok();
+        (0..4).all(|edge| (p[edge] - q[edge]).abs() < AGREEMENT)
+            && (a.label == b.label || is_id(a) != is_id(b))
+    };
+    let has_twin =
+        |(place, this)| those[place..].iter().chain(&those[..place]).any(|that| are_alike(this, that));
+    these.len() == those.len() && these.iter().enumerate().all(has_twin)
 }

@@ -1,4 +1,8 @@
-//! Boxes as other tools keep them: COCO, YOLO, Pascal VOC, CSV, Label Studio and crops.
+//! Labels as other tools keep them: COCO, YOLO, Pascal VOC, CVAT, labelme, Label Studio, CSV, masks and crops.
+//!
+//! A reader cuts a file into its classes, images and objects, and leaves each one's text in a [`Kept`]. [`import`]
+//! finds the image that each part belongs to. A writer starts from that text where it is in its own format, and
+//! changes only what no longer agrees with the [`Dataset`].
 //!
 //! ```
 //! use likeness::Rect;
@@ -14,25 +18,46 @@
 //! ```
 
 mod annotated;
-mod classes;
+mod attributes;
 mod coco;
 mod crops;
+mod cvat;
+mod detect;
+mod entry;
 mod export;
+mod format;
+mod ids;
 mod import;
+mod json;
 mod label_studio;
+mod labelme;
+mod layout;
+mod masks;
 mod matching;
 pub(crate) mod names;
+mod read;
+mod rle;
+mod roboflow;
+mod shapes;
+mod sheet;
+mod split;
 mod table;
+mod uploads;
 mod voc;
+mod xml;
 mod yolo;
 
 pub use annotated::annotated;
 pub use crops::crop;
-pub use export::{Content, Entry, ExportOptions, Format};
+pub use detect::find_labels;
+pub use entry::{Content, Entry};
+pub use export::ExportOptions;
+pub use format::Format;
 #[cfg(target_arch = "wasm32")]
 pub(crate) use import::import_with;
-pub use import::{Imported, LabelFile, find_labels, import};
+pub use import::{Imported, import};
 pub use names::relative_path;
+pub use read::{LabelFile, check_file_size};
 
 pub use crate::dataset::{Annotation, Dataset, Kept, LabelledImage};
 use crate::locate::Detection;
@@ -43,28 +68,11 @@ impl From<Detection> for Annotation {
     }
 }
 
-impl Dataset {
-    /// Adds a class to a list that lacks it.
-    fn enrol(labels: &mut Vec<String>, label: &str) {
-        if !labels.iter().any(|known| known == label) {
-            labels.push(label.into());
-        }
-    }
-
-    fn class_id(&self, label: &str) -> usize {
-        self.labels.iter().position(|known| known == label).expect("every label is enrolled")
-    }
-
-    /// `classes.txt`, the class list of labelImg and Darknet.
-    fn class_list(&self) -> Entry {
-        Entry::text("classes.txt", self.labels.iter().map(|label| format!("{label}\n")).collect())
-    }
-}
-
 /// A number with its noise dropped, so that it prints short.
-fn rounded(value: f64, decimals: i32) -> f64 {
-    let scale = libm::pow(10.0, decimals.into());
-    (value * scale).round() / scale
+fn rounded(value: f64, decimals: u32) -> f64 {
+    let scale = f64::from(10_u32.pow(decimals));
+    // Adding 0 drops the sign of -0.
+    (value * scale).round() / scale + 0.0
 }
 
 /// Whether every format can hold this as the name of a class.

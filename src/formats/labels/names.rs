@@ -1,6 +1,6 @@
 //! Names for exported files: safe on every system, inside the export's folder, and never the same twice.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// A path with no root, drive or `..`, and none of the characters that Windows forbids.
 pub fn relative_path(file: &str) -> String {
@@ -23,6 +23,26 @@ pub(crate) fn split_extension(path: &str) -> (&str, &str) {
     path.split_at(path.rfind('.').filter(|&dot| dot > name).unwrap_or(path.len()))
 }
 
+/// `a/b.jpg` as `a/` and `b.jpg`.
+pub(super) fn split_folder(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind(['/', '\\']).map_or(0, |slash| slash + 1))
+}
+
+/// Whether a path starts from a root, a drive or a scheme.
+pub(super) fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\']) || path.contains(":/") || path.contains(":\\")
+}
+
+/// The runs of letters and digits in a name.
+pub(super) fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// Whether a folder's name says that it holds a data set's images, as `images` does beside `labels`.
+pub(super) fn holds_images(folder: &str) -> bool {
+    ["images", "JPEGImages"].iter().any(|name| folder.eq_ignore_ascii_case(name))
+}
+
 /// For each image, the path of its label file less the extension. Images that differ only in their
 /// extensions keep them, so that `a.jpg` and `a.png` get `a.jpg.txt` and `a.png.txt`.
 pub(super) fn stems<'a>(files: impl Iterator<Item = &'a str>) -> Vec<String> {
@@ -39,20 +59,25 @@ pub(super) fn stems<'a>(files: impl Iterator<Item = &'a str>) -> Vec<String> {
 
 /// Numbers the names that a file system without letter case would take for an earlier one.
 pub(crate) fn distinct(names: impl Iterator<Item = String>) -> Vec<String> {
-    let mut taken = BTreeSet::new();
+    // With each name, the last number that it was given.
+    let mut taken = BTreeMap::new();
     let claim = |name: String| {
-        let (mut candidate, mut number) = (name.clone(), 1);
-        while !taken.insert(candidate.to_lowercase()) {
-            number += 1;
-            candidate = format!("{name}~{number}");
+        let (key, mut suffix) = (name.to_lowercase(), String::new());
+        while taken.contains_key(&format!("{key}{suffix}")) {
+            let number = taken.entry(key.clone()).or_insert(1);
+            *number += 1;
+            suffix = format!("~{number}");
         }
-        candidate
+        taken.insert(key + &suffix, 1);
+        name + &suffix
     };
     names.map(claim).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use proptest::prelude::*;
 
     use super::*;

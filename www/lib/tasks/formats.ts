@@ -12,15 +12,18 @@ export {
   writeProject,
 } from "../wasm/likeness.js";
 
-/** A file of an export. It has one of the three kinds of content; images are named by index. */
+type Crop = [image: number, box: Box, outline: number[][] | null];
+
+/** A file of an export. It has one of the four kinds of content; images are named by index. */
 interface Entry {
   path: string;
   text?: string;
+  bytes?: Uint8Array;
   copy?: number;
-  crop?: [image: number, box: Box];
+  crop?: Crop;
 }
 
 export const exportLabels: (dataset: object, options: object) => Entry[] = wasm.exportLabels;
 
-export const crops = (image: Sendable, boxes: Box[]) =>
-  withPicture(image, (picture) => boxes.map((box) => wasm.crop(picture, box)));
+export const crops = (image: Sendable, wanted: Crop[]) =>
+  withPicture(image, (picture) => wanted.map(([, box, outline]) => wasm.crop(picture, box, outline)));

@@ -41,15 +41,11 @@ export async function shownDataset(
 export function exportWork({ format, oneFile, reviewedOnly, split }: Plan): Promise<void> {
   return perform("Exporting", async (signal, advance) => {
     const dataset = await shownDataset(reviewedOnly, signal, advance);
-    const folder = dataset.images.every(({ file }) => `${file}`.startsWith(`${jobName()}/`))
-      ? `${jobName()}/`
-      : "";
-    for (const image of dataset.images) image.file = `${image.file}`.slice(folder.length);
     const files = await exportLabels(dataset, {
       format,
       split,
       signal,
-      source: (file) => sourceOf(folder + file),
+      source: (file) => sourceOf(`${file}`),
     });
     const [first] = files;
     const [name, data] =

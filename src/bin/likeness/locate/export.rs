@@ -1,18 +1,17 @@
 //! `--export` and `--draw`: the files that a search leaves behind.
 //!
-//! An output's name depends only on its image's path and on `--root`, so that several processes can fill
-//! one folder.
+//! An output's name depends only on its image's path, `--root` and `--out`, so that several processes can
+//! fill one folder.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use likeness::Picture;
-use likeness::formats::labels::{self, Annotation, Content, Dataset, Entry, ExportOptions, Format};
-use rayon::prelude::*;
+use likeness::formats::labels::{self, Annotation, Dataset, Format, LabelledImage};
 
-use super::share;
-use crate::batch;
+use crate::export::{Author, Destination, Manner};
+use crate::labelled::Place;
 use crate::output::write_atomically;
 
 #[derive(clap::Args)]
@@ -24,13 +23,12 @@ pub struct Exports {
     /// The file or folder for --export
     #[arg(long, value_name = "PATH", requires = "export")]
     out: Option<PathBuf>,
-    /// With yolo: copy the images too, and set this share of them aside for validation
-    #[arg(long, value_name = "SHARE", requires = "export", value_parser = share::<f64>)]
-    split: Option<f64>,
+    #[command(flatten)]
+    manner: Manner,
     /// Write a copy of each image with its boxes drawn into this folder
     #[arg(long, value_name = "FOLDER")]
     draw: Option<PathBuf>,
-    /// Name images by their paths from this folder [default: as they were given]
+    /// Name images by their paths from this folder [default: from --out if they lie in it, else as given]
     #[arg(long, value_name = "FOLDER")]
     root: Option<PathBuf>,
 }
@@ -38,6 +36,7 @@ pub struct Exports {
 /// Writes anywhere but over an input.
 pub struct Writer<'a> {
     exports: &'a Exports,
+    destination: Option<Destination<'a>>,
     inputs: HashSet<PathBuf>,
 }
 
@@ -49,13 +48,19 @@ impl Exports {
         others: impl Iterator<Item = &'a PathBuf>,
     ) -> Result<Writer<'_>> {
         let inputs = files.iter().chain(others).filter_map(|path| path.canonicalize().ok()).collect();
-        let writer = Writer { exports: self, inputs };
+        let mut writer = Writer { exports: self, destination: None, inputs };
         if let Some((format, out)) = self.export.zip(self.out.as_deref()) {
-            Dataset::default().export(ExportOptions { format, split: self.split })?;
             writer.check(out)?;
-            let (wrong, kind) =
-                if format.is_one_file() { (out.is_dir(), "file") } else { (out.is_file(), "folder") };
-            ensure!(!wrong, "{} is not a {kind}, which this format needs", out.display());
+            let mut destination = Destination::new(format, out, self.manner, Author::Locate)?;
+            let (mut images, mut in_place) = (Vec::new(), true);
+            for file in files {
+                let name = self.label_name(file)?;
+                in_place &= self.path_from_out(file).is_some_and(|path| path == name);
+                images.push(LabelledImage { file: name, width: 1, height: 1, ..Default::default() });
+            }
+            (destination.options.root, destination.options.in_place) = (Some(String::new()), in_place);
+            destination.check(Dataset { images, ..Default::default() })?;
+            writer.destination = Some(destination);
         }
         for file in files {
             self.name(file)?;
@@ -69,6 +74,25 @@ impl Exports {
         let whole = std::path::absolute(file)?;
         let inside = whole.strip_prefix(std::path::absolute(root)?).ok();
         Ok(inside.with_context(|| format!("{} is not under --root", file.display()))?.display().to_string())
+    }
+
+    /// Labels that go among their images are laid out from the same folder, where trainers find them.
+    fn label_name(&self, file: &Path) -> Result<String> {
+        let from_out = self.root.is_none().then(|| self.path_from_out(file)).flatten();
+        from_out.map_or_else(|| self.name(file), Ok)
+    }
+
+    fn path_from_out(&self, file: &Path) -> Option<String> {
+        let is_laid_out =
+            |format: Format| !format.is_one_file() && !matches!(format, Format::Crops | Format::Cutouts);
+        let out = self.out.as_deref().filter(|_| self.export.is_some_and(is_laid_out))?;
+        let within = |whole: fn(&Path) -> std::io::Result<PathBuf>| {
+            let folder = whole(std::path::absolute(file).ok()?.parent()?).ok()?;
+            let inside = folder.strip_prefix(whole(out).ok()?).ok()?.join(file.file_name()?);
+            inside.components().all(|part| part != Component::ParentDir).then(|| inside.display().to_string())
+        };
+        // The first leaves links as they are, and the second sees through `..`.
+        within(|path| std::path::absolute(path)).or_else(|| within(Path::canonicalize))
     }
 
     fn drawing(&self, file: &Path) -> Result<Option<PathBuf>> {
@@ -98,33 +122,21 @@ impl Writer<'_> {
 
     /// `files` are the paths of the dataset's images.
     pub fn export(&self, mut dataset: Dataset, files: &[PathBuf]) -> Result<()> {
-        let Exports { export: Some(format), out: Some(ref out), split, .. } = *self.exports else {
-            return Ok(());
-        };
-        for (image, file) in dataset.images.iter_mut().zip(files) {
-            image.file = self.exports.name(file)?;
+        let Some(destination) = &self.destination else { return Ok(()) };
+        // A split that lies among the images was searched too, and must not be copied into itself.
+        let is_copy = destination.own_files()?;
+        let mut are_copies: Vec<bool> =
+            files.iter().map(|file| destination.options.split.is_some() && is_copy(file)).collect();
+        if are_copies.iter().all(|&is_copy| is_copy) {
+            are_copies.fill(false);
         }
-        let entries = dataset.export(ExportOptions { format, split })?;
-        let target = |entry: &Entry| if format.is_one_file() { out.clone() } else { out.join(&entry.path) };
-        entries.iter().try_for_each(|entry| self.check(&target(entry)))?;
-        let same_photo = |a: &Entry, b: &Entry| matches!((&a.content, &b.content), (Content::Crop(a, _), Content::Crop(b, _)) if a == b);
-        entries.par_chunk_by(same_photo).try_for_each(|group| {
-            let mut decoded = None;
-            group.iter().try_for_each(|entry| {
-                write_atomically(&target(entry), &bytes_of(&entry.content, files, &mut decoded)?)
-            })
-        })
+        let mut places = Vec::new();
+        for ((image, file), _) in
+            std::mem::take(&mut dataset.images).into_iter().zip(files).zip(are_copies).filter(|it| !it.1)
+        {
+            dataset.images.push(LabelledImage { file: self.exports.label_name(file)?, ..image });
+            places.push(Place::from(file.clone()));
+        }
+        destination.write(dataset, &places, &[])
     }
-}
-
-/// `decoded` keeps a photo from one of its crops to the next.
-fn bytes_of(content: &Content, files: &[PathBuf], decoded: &mut Option<Picture>) -> Result<Vec<u8>> {
-    Ok(match *content {
-        Content::Text(ref text) => text.clone().into(),
-        Content::Copy(image) => std::fs::read(&files[image])?,
-        Content::Crop(image, bounds) => {
-            let picture = decoded.take().map_or_else(|| batch::open(&files[image]), Ok)?;
-            labels::crop(decoded.insert(picture), bounds)?
-        }
-    })
 }

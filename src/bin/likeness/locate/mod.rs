@@ -18,6 +18,7 @@ use serde::Serialize;
 use self::examples::Examples;
 use self::export::Exports;
 use self::project::Archive;
+use crate::arguments::share;
 use crate::batch;
 use crate::output::Output;
 use crate::weights::Weights;
@@ -62,11 +63,6 @@ pub struct Arguments {
     exports: Exports,
     #[command(flatten)]
     weights: Weights,
-}
-
-fn share<T: std::str::FromStr + Copy + Into<f64>>(text: &str) -> Result<T, &'static str> {
-    let number = text.parse().ok().filter(|&number: &T| (0.0..=1.0).contains(&number.into()));
-    number.ok_or("it must be a number from 0 to 1")
 }
 
 #[derive(Serialize)]

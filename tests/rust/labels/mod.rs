@@ -1,12 +1,27 @@
 //! Label formats: exact numbers, round trips, and files as other tools and people write them.
 
+mod outlines;
+mod placing;
+mod properties;
+mod trip;
+
 use likeness::Rect;
 use likeness::formats::labels::*;
 use likeness::formats::project::Project;
-use proptest::prelude::*;
 use serde_json::{Value, json};
 
 const AWKWARD: [&str; 4] = ["R&D <a>, \"é\"", "=1+1", "0", "no"];
+/// The formats that hold a box as a box.
+const BOX_FORMATS: [Format; 8] = [
+    Format::Coco,
+    Format::CocoFolder,
+    Format::Yolo,
+    Format::Voc,
+    Format::Cvat,
+    Format::Labelme,
+    Format::LabelStudio,
+    Format::Csv,
+];
 
 fn image(file: &str, boxes: &[(&str, [f32; 4])]) -> LabelledImage {
     let annotation = |&(label, edges): &(&str, [f32; 4])| Annotation {
@@ -23,12 +38,64 @@ fn image(file: &str, boxes: &[(&str, [f32; 4])]) -> LabelledImage {
     }
 }
 
-fn texts(dataset: &Dataset, format: Format) -> Vec<(String, String)> {
-    let text = |entry: Entry| match entry.content {
-        Content::Text(text) => (entry.path, text),
-        other => panic!("{other:?} is not text"),
+fn splitting(share: f64) -> ExportOptions {
+    let mut options = ExportOptions::new(Format::Yolo);
+    options.split = Some(share);
+    options
+}
+
+fn exported(dataset: &Dataset, format: Format) -> Vec<(String, Vec<u8>)> {
+    let bytes = |entry: Entry| match entry.content {
+        Content::Text(text) => (entry.path, text.into()),
+        Content::Bytes(bytes) => (entry.path, bytes),
+        other => panic!("{other:?} needs pixels"),
     };
-    dataset.clone().export(ExportOptions::new(format)).unwrap().into_iter().map(text).collect()
+    dataset.clone().export(ExportOptions::new(format)).unwrap().into_iter().map(bytes).collect()
+}
+
+fn texts(dataset: &Dataset, format: Format) -> Vec<(String, String)> {
+    exported(dataset, format)
+        .into_iter()
+        .map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap()))
+        .collect()
+}
+
+/// One file of an export.
+fn text(dataset: &Dataset, format: Format, path: &str) -> String {
+    let files = texts(dataset, format);
+    files.iter().find(|file| file.0 == path).unwrap_or_else(|| panic!("no {path} in {files:?}")).1.clone()
+}
+
+/// The first file of an export.
+fn json_of(dataset: &Dataset, format: Format) -> Value {
+    serde_json::from_slice(&exported(dataset, format)[0].1).unwrap()
+}
+
+/// What files give with nothing left out, after a stay in a project file.
+fn whole(files: &[(impl AsRef<str>, impl AsRef<[u8]>)], images: &[&str]) -> Dataset {
+    let imported = read(files, images);
+    assert_eq!(imported.skipped, []);
+    stored(&imported.dataset)
+}
+
+fn stored(dataset: &Dataset) -> Dataset {
+    serde_json::from_str(&serde_json::to_string(dataset).unwrap()).unwrap()
+}
+
+/// Moves a box as review does, with its outline.
+fn shift(object: &mut Annotation, right: f32, down: f32) {
+    let Rect { x0, y0, x1, y1 } = object.bounds;
+    let moved = Rect::new(x0 + right, y0 + down, x1 + right, y1 + down);
+    object.outline = object.outline.as_ref().map(|outline| outline.refitted(object.bounds, moved));
+    object.bounds = moved;
+}
+
+fn rename(dataset: &mut Dataset, from: &str, to: &str) {
+    let objects = dataset.images.iter_mut().flat_map(|image| &mut image.detections).map(|it| &mut it.label);
+    objects.chain(&mut dataset.labels).filter(|label| *label == from).for_each(|label| *label = to.into());
+    if let Some(kept) = dataset.classes.remove(from) {
+        dataset.classes.insert(to.into(), kept);
+    }
 }
 
 fn read(files: &[(impl AsRef<str>, impl AsRef<[u8]>)], images: &[&str]) -> Imported {
@@ -95,11 +162,12 @@ fn each_format_keeps_its_own_convention() {
 fn awkward_names_and_labels_come_back_whole() {
     let dataset = awkward();
     let files: Vec<&str> = dataset.images.iter().map(|image| &*image.file).collect();
-    for format in [Format::Coco, Format::Yolo, Format::Voc] {
+    for format in BOX_FORMATS {
         let back = read(&texts(&dataset, format), &files);
         assert_eq!(back.skipped, [], "{format:?}");
         assert_eq!(boxes(&back.dataset), boxes(&dataset), "{format:?}");
-        assert_eq!(back.dataset.labels, AWKWARD, "{format:?}");
+        let lists_classes = !matches!(format, Format::Csv | Format::Labelme | Format::LabelStudio);
+        assert!(!lists_classes || back.dataset.labels == AWKWARD, "{format:?}");
         assert_eq!(back.dataset.images.len(), files.len(), "{format:?}");
     }
     assert!(texts(&dataset, Format::Csv)[0].1.contains(",'=1+1,"));
@@ -109,7 +177,7 @@ fn awkward_names_and_labels_come_back_whole() {
 fn a_split_pairs_each_image_with_its_labels() {
     let mut dataset = awkward();
     dataset.images[1].file = "set/images/001.jpg".into();
-    let entries = dataset.export(ExportOptions { format: Format::Yolo, split: Some(0.2) }).unwrap();
+    let entries = dataset.export(splitting(0.2)).unwrap();
     let copies: Vec<&str> =
         entries.iter().map(|entry| &*entry.path).filter(|path| path.starts_with("images/")).collect();
     assert_eq!(copies.len(), 5);
@@ -129,7 +197,28 @@ fn files_as_other_tools_write_them_give_the_same_box() {
         <xmax>10.0</xmax><ymax>20</ymax></bndbox></object><size><width>0</width><height>0</height></size></annotation>";
     let coco = r#"{"images": [{"id": "7", "file_name": "C:\\data\\A.JPG", "width": 200, "height": 100}],
         "categories": [{"id": 0, "name": "cup"}], "annotations": [{"image_id": 7, "category_id": 0.0, "bbox": [0, 0, 20, 40]}]}"#;
-    let cases: [&[(&str, &str)]; 6] = [
+    let create_ml = r#"[{"image": "a.jpg", "annotations": [{"label": "cup", "coordinates": {"x": 5, "y": 10, "width": 10, "height": 20}}]}]"#;
+    let short_tasks = r#"[{"image": "/data/upload/7/0a1b2c3d-a.jpg", "label": [{"x": 0, "y": 0, "width": 10, "height": 40,
+        "rectanglelabels": ["cup"], "original_width": 100, "original_height": 50}]}]"#;
+    let cases: [&[(&str, &str)]; 15] = [
+        &[("_annotations.createml.json", create_ml)],
+        &[("project-7.json", short_tasks)],
+        &[("_annotations.txt", "a.jpg 0,0,10,20,1"), ("_classes.txt", "mug\ncup")],
+        &[(
+            "_annotations.csv",
+            "filename,width,height,class,xmin,ymin,xmax,ymax\n\na.jpg,100,50,cup,0,0,10,20\n",
+        )],
+        &[("_annotations.csv", "a.jpg,0,0,10,20,cup\n")],
+        &[(
+            "a.CSV",
+            "\u{feff}My boxes\r\n;;\r\nLabel;File;X0;Y0;X1;Y1\r\ncup ; a.jpg;0,0;0;10,00;20\r\n;;;;;\r\n",
+        )],
+        &[(
+            "a.csv",
+            "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name,image_width,image_height\ncup,0,0,20,40,a.jpg,200,100",
+        )],
+        &[("classes.txt", "cup"), ("a.txt", "0 0,05 0,2 0,1 0,4")],
+        &[("classes.txt", "cup"), ("a.txt", "0, 0.05, 0.2, 0.1, 0.4")],
         &[("Annotations/a.XML", voc)],
         &[("instances.json", coco)],
         &[
@@ -169,11 +258,11 @@ fn what_cannot_be_placed_is_reported_and_never_guessed() {
     let cases: [(&[(&str, &str)], &str); 7] = [
         (&[("1.txt", line)], "fit both a/1.jpg and b/1.jpg"),
         (&[("3.txt", line)], "no image of this name"),
-        (&[("x/2.txt", line), ("y/2.txt", line)], "one set at a time"),
+        (&[("x/2.txt", line), ("y/2.txt", "0 0.2 0.5 0.1 0.1")], "one set at a time"),
         (&[("2.txt", "0 50 25 10 10")], "line 1 has a box outside 0..1"),
         (&[("2.txt", "\n4 0.5 0.5 0.1 0.1"), ("classes.txt", "cup")], "line 2 has class 4"),
         (&[("2.xml", turned)], "for a 50 x 100 image"),
-        (&[("labels.json", "{\"images\": [")], "not COCO labels"),
+        (&[("labels.json", "{\"images\": [")], "not COCO, labelme or Label Studio labels: EOF"),
     ];
     for (files, cause) in cases {
         let back = read(files, &["a/1.jpg", "b/1.jpg", "2.jpg"]);
@@ -192,22 +281,4 @@ fn a_project_is_read_whole_or_refused() {
     assert_eq!(code("[\"cup\"]", "[]"), "invalid_input");
     assert_eq!(code("3.5", "1e99"), "invalid_input");
     assert_eq!(code("true}]}", "true}"), "invalid_input");
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
-    #[test]
-    fn whatever_is_imported_from_damaged_files_can_be_exported(
-        format in prop::sample::select(&[Format::Coco, Format::Yolo, Format::Voc][..]),
-        damage in prop::collection::vec((any::<prop::sample::Index>(), any::<prop::sample::Index>(), "[-0-9e.\"<\n ]"), 1..6),
-    ) {
-        let mut files: Vec<_> = texts(&one_box(), format).into_iter().map(|(path, text)| (path, text.into_bytes())).collect();
-        for (file, place, character) in damage {
-            let bytes = &mut file.get_mut(&mut files).1;
-            bytes.insert(place.index(bytes.len() + 1), character.as_bytes()[0]);
-        }
-        let back = read(&files, &["a.jpg", "none.jpg"]);
-        prop_assert!(back.dataset.export(ExportOptions::new(format)).is_ok());
-    }
 }
