@@ -58,7 +58,7 @@ async function digestOf(image: ImageInput, bins: number | undefined, options: Ru
   const keeps = image instanceof Blob && !part.box && !part.mask;
   const kept = known.get(image);
   if (keeps && kept && kept.bins === bins) return kept.digest;
-  const digest = await run("digest", [await side("", image, part.box, part.mask), bins], options);
+  const digest = await run("digestImage", [await side("", image, part.box, part.mask), bins], options);
   if (keeps) known.set(image, { bins, digest });
   return digest;
 }

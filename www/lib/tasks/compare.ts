@@ -84,7 +84,7 @@ export const recolour = (sides: Sides, strength: number, format: string, longest
       a.recolour(b, await read(sides[0].image, false), strength, format, longest) as Uint8Array<ArrayBuffer>,
   );
 
-export const digest = async (side: Side, bins: number | undefined): Promise<Digest> =>
+export const digestImage = async (side: Side, bins: number | undefined): Promise<Digest> =>
   (await open(side)).digest(bins);
 
 export const rank: (reference: Digest, others: Digest[]) => Standing[] = wasm.rank;
