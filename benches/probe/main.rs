@@ -7,8 +7,8 @@ use likeness::features::channels::{Channel, Channels};
 use likeness::features::sift::{Sift, SiftOptions};
 use likeness::flow::half_discs::{DEFAULT_RADIUS, disc_centres, half_discs};
 use likeness::flow::{CompareOptions, Descriptor, Subject, compare};
-use likeness::superfeatures::{Model, Switches};
 use likeness::nn::sam2::{Prompt, Segmenter};
+use likeness::superfeatures::{Model, Switches};
 use likeness::{Network, Picture, Result};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen::prelude::*;
@@ -35,7 +35,9 @@ impl Job {
             "compare" => job(comparison([image, second.to_vec()])),
             "sift" => job(sift(Picture::decode(&image)?)),
             "patches" => job(patches(Picture::decode(&image)?, Network::from_bytes(second)?)),
-            "encode" | "click" => job(segment(name, Picture::decode(&image)?, Segmenter::from_bytes(second)?)),
+            "encode" | "click" => {
+                job(segment(name, Picture::decode(&image)?, Segmenter::from_bytes(second)?))
+            }
             "half-discs" => Ok(disc_fields(Channels::of(&Picture::decode(&image)?))),
             "assignment" => assignment(&Picture::decode(&image)?, &Picture::decode(second)?),
             _ => Err(likeness::Error::InvalidInput(format!("there is no job {name}"))),
