@@ -1,16 +1,22 @@
 //! The decisions that a search learns from.
 
+use std::hash::Hasher;
+
 use serde::Serialize;
 
 use super::job::Review;
 use super::nearby::Nearby;
 use super::photo::Decision;
-use super::shown::{Shown, State};
+use super::shown::{Seen, Shown, State};
 use crate::Rect;
+use crate::order::sort_by_number;
 use crate::outline::Outline;
 
-/// For each label, of each sign. More slow the search and add little.
-const MOST_EXAMPLES: usize = 6;
+/// For each label, of each sign: those that a person can take in, and that the `paper` method has time for.
+const FEW_EXAMPLES: usize = 6;
+/// Learning takes about as long for each photo as a search does, so these bound the wait for the first result.
+const MOST_EXAMPLES: usize = 30;
+const MOST_LABELLED: usize = 50;
 /// A rejected box that shares this much with an accepted one was badly placed, and is no look-alike.
 const MISPLACED_SHARE: f32 = 0.3;
 
@@ -32,11 +38,60 @@ pub struct ChosenExample<'a> {
     pub outline: Option<&'a Outline>,
 }
 
+/// All that a detector is to learn from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Training<'a> {
+    /// Photos in which whatever has no box is background, with their objects.
+    pub labelled: Vec<(&'a str, Vec<ChosenExample<'a>>)>,
+    /// Decisions in other photos.
+    pub examples: Vec<ChosenExample<'a>>,
+}
+
 impl Review {
     /// The best few decisions of each label: first those that show the object, then the look-alikes.
     pub fn examples(&self) -> Vec<ChosenExample<'_>> {
+        self.best_examples(FEW_EXAMPLES, |_| true)
+    }
+
+    /// The finished and imported photos that the search got most wrong, and the best decisions in all others.
+    pub fn training(&self) -> Training<'_> {
+        let is_whole =
+            |seen: &Seen| (seen.photo.done || seen.photo.listed.is_some()) && seen.photo.problem.is_none();
+        let mut whole: Vec<Seen> = self.all_seen().filter(is_whole).collect();
+        sort_by_number(&mut whole, |seen| -seen.photo.decided.iter().map(surprise).sum::<f64>());
+        whole.truncate(MOST_LABELLED);
+        let labelled = whole.iter().map(|seen| {
+            let file = seen.photo.file.as_str();
+            let object = |Shown { bounds, class, outline, .. }| ChosenExample {
+                file,
+                bounds,
+                class,
+                negative: false,
+                outline,
+            };
+            (file, seen.accepted().map(object).collect())
+        });
+        let examples =
+            self.best_examples(MOST_EXAMPLES, |file| whole.iter().all(|seen| seen.photo.file != file));
+        Training { labelled: labelled.collect(), examples }
+    }
+
+    pub(super) fn fingerprint(&self) -> String {
+        let mut hasher = twox_hash::XxHash64::default();
+        for seen in self.all_seen().filter(|seen| seen.photo.done || !seen.photo.decided.is_empty()) {
+            hasher.write(seen.photo.file.as_bytes());
+            hasher.write_u8(seen.photo.done.into());
+            for Shown { bounds: Rect { x0, y0, x1, y1 }, class, state, .. } in seen.decisions() {
+                hasher.write(bytemuck::bytes_of(&[x0, y0, x1, y1, class as f32, f32::from(state as u8)]));
+            }
+        }
+        format!("{:016x}", hasher.finish())
+    }
+
+    fn best_examples(&self, most: usize, is_wanted: impl Fn(&str) -> bool) -> Vec<ChosenExample<'_>> {
         let mut groups = vec![Vec::new(); 2 * self.labels.list.len()];
-        for seen in self.all_seen() {
+        for seen in self.all_seen().filter(|seen| is_wanted(&seen.photo.file)) {
             let file = seen.photo.file.as_str();
             let mut objects = None;
             for (turn, shown) in seen.decisions().enumerate() {
@@ -48,7 +103,7 @@ impl Review {
                 // Among equals, each photo gives one box before any gives two.
                 let rank = (-surprise(&seen.photo.decided[shown.index]), turn);
                 let at = best.partition_point(|(other, _)| *other <= rank);
-                if at == MOST_EXAMPLES || self.unusable.iter().any(|it| it.0 == file && it.1 == bounds) {
+                if at == most || self.unusable.iter().any(|it| it.0 == file && it.1 == bounds) {
                     continue;
                 }
                 if negative {
@@ -62,7 +117,7 @@ impl Review {
                     }
                 }
                 best.insert(at, (rank, ChosenExample { file, bounds, class, negative, outline }));
-                best.truncate(MOST_EXAMPLES);
+                best.truncate(most);
             }
         }
         groups.into_iter().flatten().map(|(_, example)| example).collect()

@@ -69,7 +69,7 @@ impl Review {
     }
 
     /// The boxes of all photos that stand so, with their scores, the least certain first: `count` of them after the
-    /// first `skip`, and how many there are in all.
+    /// first `skip`, and how many there are in all. An accepted box's score is the last search's opinion of it.
     pub fn least_certain(
         &self,
         state: State,
@@ -77,13 +77,15 @@ impl Review {
         skip: usize,
         count: usize,
     ) -> (Vec<(Target, Option<f64>)>, usize) {
-        let is_wanted =
-            |shown: &Shown| shown.state == state && class.is_none_or(|class| shown.class == class);
-        let mut boxes: Vec<(&str, Shown)> = (self.all_seen())
-            .flat_map(|seen| {
-                seen.boxes().filter(is_wanted).map(move |shown| (seen.photo.file.as_str(), shown))
-            })
-            .collect();
+        let mut boxes: Vec<(&str, Shown)> = Vec::new();
+        for seen in self.all_seen() {
+            let standing: Vec<Shown> = match state {
+                State::Accepted => self.checked(seen).collect(),
+                _ => seen.boxes().filter(|shown| shown.state == state).collect(),
+            };
+            let wanted = standing.into_iter().filter(|shown| class.is_none_or(|class| shown.class == class));
+            boxes.extend(wanted.map(|shown| (seen.photo.file.as_str(), shown)));
+        }
         // Of rejected boxes, those that the search liked best are in most doubt.
         let sign = if state == State::Rejected { -1.0 } else { 1.0 };
         sort_by_number(&mut boxes, |(_, shown)| sign * shown.confidence());

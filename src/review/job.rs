@@ -123,6 +123,9 @@ impl Review {
             photo.problem = problem;
         }
         found.iter_mut().for_each(|found| tidy(found));
+        if found.is_some() {
+            photo.unseen = photo.decided.is_empty() && !photo.done;
+        }
         photo.size = size.or(photo.size);
         photo.digest = digest.or(photo.digest.take());
         photo.found = found.or(photo.found.take());

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::examples::ChosenExample;
 use super::job::Review;
+use super::quality::Quality;
 use super::shown::Status;
 
 /// Fine enough to set a threshold by.
@@ -30,6 +31,10 @@ pub struct Overview<'a> {
     pub labels: Vec<LabelCount<'a>>,
     /// What the next search learns from.
     pub examples: Vec<ChosenExample<'a>>,
+    /// A hash of every decision, which tells whether there is anything new to learn.
+    pub decisions: String,
+    /// How good the search has been.
+    pub quality: Quality,
     /// The boxes that await a decision.
     pub suggestions: usize,
     /// The photos that hold them.
@@ -56,6 +61,8 @@ impl Review {
         let mut overview = Overview {
             labels: labels.collect(),
             examples: self.examples(),
+            decisions: self.fingerprint(),
+            quality: self.quality(),
             scores: vec![0; SCORE_BINS],
             can_undo: !self.past.is_empty(),
             can_redo: !self.future.is_empty(),

@@ -30,6 +30,9 @@ pub struct Photo {
     /// The number of the search that last covered it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pass: Option<u32>,
+    /// Whether it had no decisions then, so that the search could not have learned from it.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub unseen: bool,
     /// What the user drew, imported, accepted or rejected. No search changes these.
     pub decided: Vec<Decision>,
     /// Whether the user has finished with the photo.

@@ -11,7 +11,7 @@ use crate::Rect;
 use crate::outline::Outline;
 
 /// Boxes that overlap by this much are on one object, as detectors are scored.
-const SAME_OBJECT_IOU: f32 = 0.5;
+pub(super) const SAME_OBJECT_IOU: f32 = 0.5;
 /// A find that holds this much of an accepted object...
 const SWALLOWED_SHARE: f32 = 0.8;
 /// ...and is at most this many times as large has merged it with its neighbours.

@@ -39,6 +39,7 @@ enum Call {
     Remove(String),
     SetThreshold(f64),
     TakeChanged,
+    Training,
     Undo,
     Unsearched(u32),
     View(String),
@@ -103,6 +104,7 @@ impl JsReview {
                 NOTHING.into()
             }
             Call::TakeChanged => print(&Vec::from_iter(review.take_changed().into_iter().map(Facts::of))),
+            Call::Training => print(&review.training()),
             Call::Undo => print(&review.undo()),
             Call::Unsearched(pass) => print(&review.unsearched(pass)),
             Call::View(file) => print(&review.view(&file)),

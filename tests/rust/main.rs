@@ -8,6 +8,5 @@ mod labels;
 mod locate;
 mod locate_command;
 mod network;
-mod outline;
 mod review;
 mod transport;

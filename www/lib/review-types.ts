@@ -1,10 +1,7 @@
 // The records of a labelling job. src/review has the meaning of each field.
 
 import type { Mark } from "./project.ts";
-import type { Box } from "./types.ts";
-
-/** Polygons, each `[x, y, x, y, ...]`. */
-type Outline = number[][];
+import type { Box, Outline } from "./types.ts";
 
 export type State = "suggested" | "accepted" | "rejected";
 export type Status = "review" | "done" | "empty" | "waiting" | "skipped";
@@ -90,6 +87,11 @@ export interface ChosenExample {
   outline?: Outline;
 }
 
+export interface Training {
+  labelled: [file: string, objects: ChosenExample[]][];
+  examples: ChosenExample[];
+}
+
 export interface LabelCount {
   id: number;
   name: string;
@@ -99,6 +101,8 @@ export interface LabelCount {
 export interface Overview {
   labels: LabelCount[];
   examples: ChosenExample[];
+  decisions: string;
+  quality: { photos: number; found: number; objects: number; right: number };
   suggestions: number;
   toReview: number;
   unoutlined: number;

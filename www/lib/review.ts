@@ -60,6 +60,7 @@ export class Review {
   dataset = (files: string[]) => this.#call<Dataset>({ dataset: files });
 
   overview = () => this.#call<Job.Overview>("overview");
+  training = () => this.#call<Job.Training>("training");
   view = (file: string) => this.#call<Job.PhotoView | undefined>({ view: file });
   gallery = (filter: Job.Filter) => this.#call<string[]>({ gallery: filter });
   /** The photos that the search with this number has yet to cover. */

@@ -1,9 +1,9 @@
 // The geometry of editing an outline: polygons, each `[x, y, x, y, ...]`.
 
-import type { Box, Point } from "likeness";
+import type { Box, Outline, Point } from "likeness";
 import { clamp } from "./boxes.ts";
 
-export type Outline = number[][];
+export type { Outline };
 
 /** A polygon's index, and a vertex's within it. */
 export type Vertex = [polygon: number, vertex: number];
@@ -24,7 +24,8 @@ export const following = (outline: Outline, [polygon, vertex]: Vertex): Vertex =
 
 export const distance = ([ax, ay]: Point, [bx, by]: Point) => Math.hypot(ax - bx, ay - by);
 
-export function boundsOf(points: Point[]): Box {
+export function boundsOf(outline: Outline): Box {
+  const points = outline.flatMap(verticesOf);
   const [xs, ys] = [points.map(([x]) => x), points.map(([, y]) => y)];
   return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
 }

@@ -16,15 +16,26 @@ import {
 } from "./boxes.ts";
 import type { Viewport } from "./useViewport.ts";
 
+/** A click, a tap, or a key pressed at the keyboard's crosshair. */
+export interface Tap {
+  /** How near counts as on a thing. */
+  reach: number;
+  /** With Shift. */
+  adds: boolean;
+  /** With Alt, the right button, or X. */
+  removes: boolean;
+  /** The part of the image that is on screen. */
+  view: Box;
+}
+
 /** Another use of the pointer than handling boxes. Places are in the image's pixels. */
 export interface Tool {
   /** For screen readers. */
   help: string;
   /** Whether a drag draws a box. Otherwise it pans. */
   drawsBoxes?: boolean;
-  /** A click, a tap, or Space at the keyboard's crosshair. `reach` is how near counts as on a thing. */
-  tap(at: Point, reach: number, keys: { adds: boolean; removes: boolean }): void;
-  hover?(at: Point | undefined): void;
+  tap(at: Point, how: Tap): void;
+  hover?(at?: Point, view?: Box): void;
   /** Takes over a drag that starts here. It is told each place, and nothing if the drag is called off. */
   grab?(at: Point, reach: number): ((to: Point | undefined, isLast: boolean) => void) | undefined;
   /** Gives true if it has a use for the key. `by` is an arrow's step. */
@@ -53,6 +64,8 @@ interface Drag {
 }
 
 const CLICK_PIXELS = 4;
+/** Pixels of the screen within which a handle can be taken. */
+const REACH = { mouse: 7, touch: 16 };
 const ARROWS: Record<string, Point> = {
   ArrowLeft: [-1, 0],
   ArrowRight: [1, 0],
@@ -62,10 +75,6 @@ const ARROWS: Record<string, Point> = {
 const ZOOM_KEYS: Record<string, number> = { "+": 1.5, "=": 1.5, "-": 1 / 1.5, "0": 0 };
 
 const apart = (a: PointerEvent, b: PointerEvent) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
-const keysOf = (event: PointerEvent) => ({
-  adds: event.shiftKey,
-  removes: event.altKey || event.button === 2,
-});
 
 /** Mouse, touch and keys for drawing, moving and resizing boxes, and for zoom and pan. */
 export function useGestures(size: Size, boxes: { box: Box }[], viewport: Viewport, editing: Editing) {
@@ -83,8 +92,9 @@ export function useGestures(size: Size, boxes: { box: Box }[], viewport: Viewpor
   const { selected, tool } = editing;
   const selectedBox = selected === undefined || tool ? undefined : boxes[selected]?.box;
   const { unit, toImage } = viewport;
+  const view = inside(viewport.view, size);
 
-  const reachOf = (event: PointerEvent) => (event.pointerType === "touch" ? 16 : 7) * unit;
+  const reachOf = (event: PointerEvent) => (event.pointerType === "touch" ? REACH.touch : REACH.mouse) * unit;
   const gripUnder = (event: PointerEvent) =>
     selectedBox && gripAt(selectedBox, toImage(event), reachOf(event));
   const within = ([x, y]: Point): Point => [clamp(x, 0, size.width), clamp(y, 0, size.height)];
@@ -114,7 +124,7 @@ export function useGestures(size: Size, boxes: { box: Box }[], viewport: Viewpor
     const before = pointers.get(event.pointerId);
     const [x, y] = toImage(event);
     if (!before) {
-      tool?.hover?.([x, y]);
+      tool?.hover?.(gripAt(view, [x, y], 0) && [x, y], view);
       return setCursor(cursorFor(gripUnder(event)));
     }
     pointers.set(event.pointerId, event);
@@ -145,7 +155,10 @@ export function useGestures(size: Size, boxes: { box: Box }[], viewport: Viewpor
     const pressed = press.current;
     onPointerCancel(event);
     if (pressed?.hasMoved) pressed.follow?.(within(toImage(event)), true);
-    else if (pressed) return tool?.tap(within(toImage(pressed.down)), reachOf(event), keysOf(event));
+    else if (pressed) {
+      const [adds, removes] = [event.shiftKey, event.altKey || event.button === 2];
+      return tool?.tap(within(toImage(pressed.down)), { reach: reachOf(event), adds, removes, view });
+    }
     if (!drag) return;
     if (!drag.box) editing.onSelect?.(smallestAt(drag.from));
     // The boxes can change during a drag, as when a search reaches the photo.
@@ -162,8 +175,9 @@ export function useGestures(size: Size, boxes: { box: Box }[], viewport: Viewpor
     const at = within([x + (by?.[0] ?? 0), y + (by?.[1] ?? 0)]);
     setAim(at);
     if (by && !gripAt(viewport.view, at, -8 * unit)) viewport.move(1, undefined, [-by[0], -by[1]]);
-    if (by) tool.hover?.(at);
-    else if (!event.repeat) tool.tap(at, 7 * unit, { adds: event.shiftKey, removes: event.key === "x" });
+    if (by) tool.hover?.(at, view);
+    else if (!event.repeat)
+      tool.tap(at, { reach: REACH.mouse * unit, adds: event.shiftKey, removes: event.key === "x", view });
     return true;
   }
 
@@ -196,7 +210,7 @@ export function useGestures(size: Size, boxes: { box: Box }[], viewport: Viewpor
       onPointerUp,
       onPointerCancel,
       onKeyDown,
-      onPointerLeave: () => tool?.hover?.(undefined),
+      onPointerLeave: () => tool?.hover?.(),
       onContextMenu: (event: Event) => tool && event.preventDefault(),
     },
   };

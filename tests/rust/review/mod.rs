@@ -235,3 +235,30 @@ fn a_search_learns_first_from_what_it_got_most_wrong() {
     let expected = [square(0.0, 0.0)].into_iter().chain(finds[..5].iter().map(|find| find.0));
     assert_eq!(chosen, Vec::from_iter(expected.map(|it| (it, false)).chain([(square(99.0, 99.0), true)])));
 }
+
+#[test]
+fn finished_photos_are_learned_whole_and_judge_the_search_that_had_not_seen_them() {
+    let mut review = labelled(&["cat", "dog"]);
+    draw(&mut review, square(0.0, 0.0), 0);
+    let finds = [(square(0.0, 0.0), 0, 0.9), (square(50.0, 0.0), 0, 0.8), (square(99.0, 0.0), 0, 0.7)];
+    FILES.iter().for_each(|file| search(&mut review, file, &finds));
+    let [_, wrong, dog] = targets(&review, FILES[1]).try_into().unwrap();
+    edit(&mut review, Edit::Reject(vec![wrong]));
+    edit(&mut review, Edit::Relabel { targets: vec![dog], class: 1 });
+    let before = review.overview().decisions;
+    edit(&mut review, Edit::Finish(FILES[1].into()));
+    assert_ne!(review.overview().decisions, before);
+
+    let training = review.training();
+    assert_eq!(
+        Vec::from_iter(training.labelled.iter().map(|(file, objects)| (*file, objects.len()))),
+        [(FILES[1], 2)]
+    );
+    assert_eq!(Vec::from_iter(training.examples.iter().map(|example| example.file)), [FILES[0]]);
+    // The first photo held the example, so it says nothing of the search.
+    edit(&mut review, Edit::Finish(FILES[0].into()));
+    let quality = review.overview().quality;
+    assert_eq!([quality.photos, quality.found, quality.objects, quality.right], [1, 3, 2, 1]);
+    let (doubtful, _) = review.least_certain(State::Accepted, None, 0, 1);
+    assert_eq!((doubtful[0].0.class, doubtful[0].1), (1, Some(0.0)), "the search saw no dog there");
+}

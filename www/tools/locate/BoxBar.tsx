@@ -1,6 +1,7 @@
 import type { Job } from "likeness";
 import type { ComponentChildren } from "preact";
 import { Icon } from "../../ui/Icon.tsx";
+import { canOutline } from "../../ui/model.tsx";
 import { SearchButton } from "./SearchButton.tsx";
 import { hasExample, labels, settings } from "./work.ts";
 
@@ -8,6 +9,7 @@ interface Props {
   shown: Job.Shown | undefined;
   onRule(accept: boolean): void;
   onLabel(label: number): void;
+  onOutline(): void;
   /** The controls of the tool in hand. */
   children: ComponentChildren;
 }
@@ -23,7 +25,7 @@ const KEYS = {
 };
 
 /** The next thing to do: box an example, start the search, or rule on the selected box. */
-export function BoxBar({ shown, onRule, onLabel, children }: Props) {
+export function BoxBar({ shown, onRule, onLabel, onOutline, children }: Props) {
   const hasSearched = settings.value.search !== undefined;
   return (
     <div class="toolbar box-bar">
@@ -32,6 +34,15 @@ export function BoxBar({ shown, onRule, onLabel, children }: Props) {
         <strong class="call">Drag a box around the object that you want to find.</strong>
       )}
       {shown && <Ruling shown={shown} onRule={onRule} onLabel={onLabel} />}
+      {shown && !children && (canOutline || shown.outline) && (
+        <button
+          type="button"
+          title="Outline the object in this box, or take its outline away (T)"
+          onClick={onOutline}
+        >
+          <Icon name={shown.outline ? "box" : "wand"} /> {shown.outline ? "Box only" : "Outline"}
+        </button>
+      )}
       {hasExample.value && !hasSearched && <SearchButton primary />}
       {!children && hasExample.value && hasSearched && !shown && <Keys />}
     </div>
@@ -51,7 +62,7 @@ function Keys() {
   );
 }
 
-function Ruling({ shown, onRule, onLabel }: Omit<Props, "children"> & { shown: Job.Shown }) {
+function Ruling({ shown, onRule, onLabel }: Pick<Props, "onRule" | "onLabel"> & { shown: Job.Shown }) {
   const { state, score } = shown;
   return (
     <>

@@ -13,7 +13,7 @@ import { settings } from "./work.ts";
 
 async function prepare(photo: Photo, signal: AbortSignal) {
   const [taught, { method }] = [examples(), settings.value];
-  await ensureModel(method);
+  await ensureModel(method, signal);
   const { example, steps } = await explain({
     examples: taught,
     image: readable(photo.file),

@@ -5,10 +5,11 @@ import { Icon } from "../../ui/Icon.tsx";
 import { useTask } from "../../ui/useTask.ts";
 import { count } from "../../ui/words.ts";
 import { exportWork } from "./export.ts";
+import { exportMeasurements } from "./outlining.ts";
 import { generation, job, overview } from "./work.ts";
 
 /** Until one is chosen, the format is the one that the labels came in. */
-const chosen = signal<LabelFormat>();
+const chosen = signal<LabelFormat | Report>();
 const reviewedOnly = signal(false);
 const withSplit = signal(false);
 generation.subscribe(() => {
@@ -17,46 +18,66 @@ generation.subscribe(() => {
 
 const VALIDATION_SHARE = 0.2;
 
+/** Downloads that are not labels. Each is offered once the job has something for it. */
+const REPORTS = {
+  measurements: {
+    title: "Measurements",
+    isOffered: () => overview.value.outlined > 0,
+    save: exportMeasurements,
+  },
+};
+
+type Report = keyof typeof REPORTS;
+
 export function ExportDialog({ onClose }: { onClose(): void }) {
   const [formats, imported] =
     useTask(() => Promise.all([labelFormats(), formatOf(job()?.dataset([]).kept)]), []) ?? [];
-  const option = formats?.find(({ format }) => format === (chosen.value ?? imported ?? "coco"));
+  const reports = Object.entries(REPORTS).filter(([, { isOffered }]) => isOffered());
+  const report = reports.find(([name]) => name === chosen.value)?.[1];
+  const formatCalled = (name?: string | null) => formats?.find(({ format }) => format === name);
+  const option = report ? undefined : (formatCalled(chosen.value) ?? formatCalled(imported ?? "coco"));
   function start() {
-    if (!option) return;
-    const split = option.takesSplit && withSplit.value ? VALIDATION_SHARE : undefined;
-    exportWork({ ...option, split, reviewedOnly: reviewedOnly.value });
+    const split = option?.takesSplit && withSplit.value ? VALIDATION_SHARE : undefined;
+    if (option) exportWork({ ...option, split, reviewedOnly: reviewedOnly.value });
+    else report?.save(reviewedOnly.value);
     onClose();
   }
   return (
     <Dialog title="Export" onClose={onClose}>
       <fieldset class="formats" aria-label="Format">
-        {formats?.map(({ format, title, oneFile }) => (
-          <label key={format}>
-            <input
-              type="radio"
-              name="format"
-              aria-label={title}
-              checked={format === option?.format}
-              onChange={() => {
-                chosen.value = format;
-              }}
-            />
-            <strong>{title}</strong>{" "}
-            <span class="muted">
-              {format === imported ? "As imported" : oneFile ? "One file" : "A ZIP archive"}
-            </span>
-          </label>
+        {formats?.map(({ format, title }) => (
+          <Option key={format} name={format} title={title} isChosen={format === option?.format} />
         ))}
       </fieldset>
+      <fieldset class="formats" aria-label="Report">
+        {reports.map(([name, it]) => (
+          <Option key={name} name={name as Report} title={it.title} isChosen={it === report} />
+        ))}
+      </fieldset>
+      {option && option.format === imported && (
+        <p class="muted">Your labels came in this format. What you have not edited is written as it came.</p>
+      )}
       <Tick value={reviewedOnly} title="Only the photos that I have reviewed" />
       {option?.takesSplit && (
         <Tick value={withSplit} title="With the images, split 80:20, ready to train on" />
       )}
       <Summary />
-      <button type="button" class="primary" disabled={!option} onClick={start}>
+      <button type="button" class="primary" disabled={!option && !report} onClick={start}>
         <Icon name="download" /> Download
       </button>
     </Dialog>
+  );
+}
+
+function Option({ name, title, isChosen }: { name: LabelFormat | Report; title: string; isChosen: boolean }) {
+  function choose() {
+    chosen.value = name;
+  }
+  return (
+    <label>
+      <input type="radio" name="format" checked={isChosen} onChange={choose} />
+      {title}
+    </label>
   );
 }
 

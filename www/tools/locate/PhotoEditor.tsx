@@ -2,6 +2,7 @@ import type { Box, Job } from "likeness";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { BoxEditor } from "../../ui/BoxEditor.tsx";
 import { Icon, IconButton } from "../../ui/Icon.tsx";
+import { report } from "../../ui/notices.tsx";
 import type { Photo } from "../../ui/photo.ts";
 import { useKeys } from "../../ui/useKeys.ts";
 import { useTask } from "../../ui/useTask.ts";
@@ -12,6 +13,7 @@ import { Explain } from "./Explain.tsx";
 import { choosePen, edit, pen, removePhoto, targetOf } from "./edits.ts";
 import { History } from "./History.tsx";
 import { knownThumbnail, look } from "./looking.ts";
+import { outlineBoxes } from "./outlining.ts";
 import { select, selection, TOOLS, toolInHand } from "./selection.ts";
 import { objectsIn, shapeOf } from "./shapes.ts";
 import { useClickTool } from "./useClickTool.tsx";
@@ -87,6 +89,10 @@ export function PhotoEditor({ view, place }: { view: Job.PhotoView; place: strin
     choosePen(label);
     if (selected) select(edit({ relabel: { targets: [selected.target], class: label } }).target);
   }
+  function toggleOutline() {
+    if (selected?.shown.outline) select(edit({ outline: [[selected.target, null]] }).target);
+    else if (selected) outlineBoxes(file, [selected.target]).catch(report);
+  }
   function draw(box: Box) {
     if (tool?.onDraw) tool.onDraw(box);
     else select(edit({ draw: { file, box, class: pen.value } }).target);
@@ -108,6 +114,7 @@ export function PhotoEditor({ view, place }: { view: Job.PhotoView; place: strin
       a: () => rule(true),
       r: () => rule(false),
       delete: selected && (() => rule(false)),
+      t: toggleOutline,
       enter: finish,
       escape: selected ? () => select(undefined) : tool ? takeUp("box") : close,
     },
@@ -183,7 +190,7 @@ export function PhotoEditor({ view, place }: { view: Job.PhotoView; place: strin
         )}
         {photo && <Tools onChoose={takeUp} />}
       </div>
-      <BoxBar shown={selected?.shown} onRule={rule} onLabel={relabel}>
+      <BoxBar shown={selected?.shown} onRule={rule} onLabel={relabel} onOutline={toggleOutline}>
         {tool?.bar}
       </BoxBar>
       {explaining && photo && <Explain photo={photo} onClose={() => setExplaining(false)} />}

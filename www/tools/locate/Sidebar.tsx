@@ -9,6 +9,7 @@ import { ExportDialog } from "./ExportDialog.tsx";
 import { mayCloseSample } from "./edits.ts";
 import { receive } from "./intake.ts";
 import { Labels } from "./Labels.tsx";
+import { Outlines } from "./Outlines.tsx";
 import { saveProject } from "./project.ts";
 import { SearchButton } from "./SearchButton.tsx";
 import { store } from "./storage.ts";
@@ -25,6 +26,7 @@ export function Sidebar() {
         {activity.value ? <Progress {...activity.value} /> : <SearchButton />}
       </section>
       {settings.value.search && <Threshold />}
+      <Outlines />
       <Keep />
     </aside>
   );

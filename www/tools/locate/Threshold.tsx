@@ -46,9 +46,25 @@ export function Threshold() {
           ? `${count(boxes, "box", "boxes")} to review, in ${count(photos, "photo")}`
           : "No boxes to review"}
       </p>
+      <Quality />
       <button type="button" disabled={boxes === 0} onClick={() => edit({ ruleOnAll: { accept: true } })}>
         <Icon name="check" /> Accept all above the threshold
       </button>
     </section>
+  );
+}
+
+/** Precision and recall, which follow the threshold. */
+function Quality() {
+  const { photos, found, objects, right } = overview.value.quality;
+  if (found + objects === 0) return null;
+  const share = (of: number) => (of > 0 ? `${Math.round((100 * right) / of)}%` : "–");
+  return (
+    <p
+      class="muted"
+      title="On the photos that you have finished, as they were searched before they were learned from"
+    >
+      Precision {share(found)}, recall {share(objects)} on {count(photos, "finished photo")}
+    </p>
   );
 }

@@ -76,7 +76,7 @@ async function vetExamples(method: Method, signal: AbortSignal): Promise<number>
 
 async function run(signal: AbortSignal, advance: Advance): Promise<void> {
   const { method, search: last } = settings.value;
-  await ensureModel(method);
+  await ensureModel(method, signal);
   const threshold = await vetExamples(method, signal);
   const pass = nextPass.value;
   configure({

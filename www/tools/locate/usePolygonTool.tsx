@@ -2,26 +2,18 @@
 
 import type { Job, Point } from "likeness";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { areaOf, gripAt, pathOf } from "../../ui/boxes.ts";
+import { gripAt, pathOf } from "../../ui/boxes.ts";
 import * as polygons from "../../ui/polygons.ts";
-import { edit, pen, targetOf } from "./edits.ts";
+import type { Tap } from "../../ui/useGestures.ts";
+import { edit, pen } from "./edits.ts";
 import { select, selection, toolInHand } from "./selection.ts";
+import { outlinedAt } from "./shapes.ts";
 import type { EditorTool } from "./tool.ts";
 import { colourOf } from "./work.ts";
 
 const HELP =
   "Arrows move the crosshair, Space sets a vertex, Enter closes the polygon. " +
   "With an outline selected, [ and ] choose a vertex, arrows move it, I adds one, Delete removes it.";
-
-/** The smallest outlined object at a point. */
-export function outlinedAt({ file, boxes }: Job.PhotoView, at: Point): Job.Target | undefined {
-  const under = boxes.filter(
-    ({ box, outline, state }) =>
-      state !== "rejected" && outline && gripAt(box, at, 0) && polygons.contains(outline, at),
-  );
-  const smallest = under.sort((a, b) => areaOf(a.box) - areaOf(b.box))[0];
-  return smallest && targetOf(file, smallest);
-}
 
 export function usePolygonTool(view: Job.PhotoView): EditorTool {
   const [draft, setDraft] = useState<Point[]>([]);
@@ -50,13 +42,13 @@ export function usePolygonTool(view: Job.PhotoView): EditorTool {
     const piece = draft.flat();
     if (selected) reshape([...(selected.shown.outline ?? []), piece]);
     else {
-      const box = polygons.boundsOf(draft);
+      const box = polygons.boundsOf([piece]);
       select(edit({ draw: { file: view.file, box, class: pen.value, outline: [piece] } }).target);
     }
     setDraft([]);
   }
 
-  function tap(at: Point, reach: number, { adds, removes }: { adds: boolean; removes: boolean }) {
+  function tap(at: Point, { reach, adds, removes }: Tap) {
     if (draft.length > 0) {
       const isAtAnEnd = [draft[0], draft.at(-1)].some((end) => polygons.distance(end as Point, at) <= reach);
       if (removes) setDraft(draft.slice(0, -1));

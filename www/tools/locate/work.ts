@@ -35,6 +35,7 @@ const COLOURS = ["#35e0c2", "#ffb740", "#ff80bf", "#7db9ff", "#c7e854", "#c4a0ff
 const NO_OVERVIEW: Job.Overview = {
   ...{ labels: [], examples: [], scores: [], skipped: [], canUndo: false, canRedo: false },
   ...{ suggestions: 0, toReview: 0, unoutlined: 0, outlined: 0 },
+  ...{ decisions: "", quality: { photos: 0, found: 0, objects: 0, right: 0 } },
 };
 
 export const noWork = (): Work => ({
