@@ -210,6 +210,7 @@ bench_all() {
   bench sift $samples/{astronaut,coffee}.jpg
   bench assignment $samples/{coffee,scene-1,scene-3}.jpg
   bench network $samples/{cat,coffee}.jpg
+  bench outline $samples/coffee.jpg 512 1024
   bench locate $samples
   bench half_discs $samples/{coffee,grass}.jpg
   bench train $made/classes

@@ -29,7 +29,7 @@ def build() -> None:
     subprocess.run(cargo, check=True)
     subprocess.run([*cargo, "--target", WASM], check=True)
     subprocess.run(["wasm-bindgen", "--target", "web", "--out-dir", GLUE, TARGET / WASM / "release/examples/probe.wasm"], check=True)
-    if os.environ.get("LIKENESS_WASM_OPT") != "0":
+    if os.environ.get("LIKENESS_QUICK", "0") == "0":
         subprocess.run(["wasm-opt", *os.environ["WASM_OPT_FLAGS"].split(), module, "-o", module], check=True)
 
 

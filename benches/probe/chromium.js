@@ -27,8 +27,14 @@ async function prepare({ name, count }) {
       wasmBinary: await bytes("code/ort-wasm-simd-threaded.wasm"),
     });
     const session = await ort.InferenceSession.create(first);
-    const pixels = new ort.Tensor(new Float32Array(second.buffer), [1, 3, 280, 420]);
-    run = () => session.run({ pixels }).then(() => []);
+    // The second file holds the graph's inputs, one after another.
+    let [inputs, used] = [{}, 0];
+    for (const { name, shape } of session.inputMetadata) {
+      const count = shape.reduce((product, side) => product * side);
+      inputs[name] = new ort.Tensor(new Float32Array(second.buffer, 4 * used, count), shape);
+      used += count;
+    }
+    run = () => session.run(inputs).then(() => []);
   } else {
     const probe = await import(new URL("code/probe.js", location).href);
     ({ memory } = probe.initSync({ module: await bytes("code/probe_bg.wasm") }));
@@ -48,7 +54,8 @@ async function bestOfTen(page) {
   const clock = async () =>
     (await session.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ThreadTime").value;
   let best = Infinity;
-  for (let repeat = 0; repeat < 10; repeat++) {
+  // The first run compiles, so slow work gets two.
+  for (let repeat = 0; repeat < (best > 1 && repeat ? 2 : 10); repeat++) {
     const start = await clock();
     await session.send("Runtime.evaluate", { expression: "repeat()", awaitPromise: true });
     best = Math.min(best, (await clock()) - start);

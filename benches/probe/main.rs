@@ -4,12 +4,12 @@
 
 use likeness::assignment::Costs;
 use likeness::features::channels::{Channel, Channels};
-use likeness::features::patches::Network;
 use likeness::features::sift::{Sift, SiftOptions};
 use likeness::flow::half_discs::{DEFAULT_RADIUS, disc_centres, half_discs};
 use likeness::flow::{CompareOptions, Descriptor, Subject, compare};
+use likeness::nn::sam2::{Prompt, Segmenter};
 use likeness::superfeatures::{Model, Switches};
-use likeness::{Picture, Result};
+use likeness::{Network, Picture, Result};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen::prelude::*;
 
@@ -24,7 +24,7 @@ pub struct Job {
 
 #[cfg_attr(target_arch = "wasm32", wasm_bindgen)]
 impl Job {
-    /// `second` is the model for `patches`, the example for `assignment`, and the other image for `compare`.
+    /// `second` is the weights for a network's job, the example for `assignment`, and the other image for `compare`.
     pub fn prepare(name: &str, image: Vec<u8>, second: &[u8]) -> Result<Self> {
         let job = |work| Ok(Self { work, preamble: Vec::new() });
         match name {
@@ -35,6 +35,9 @@ impl Job {
             "compare" => job(comparison([image, second.to_vec()])),
             "sift" => job(sift(Picture::decode(&image)?)),
             "patches" => job(patches(Picture::decode(&image)?, Network::from_bytes(second)?)),
+            "encode" | "click" => {
+                job(segment(name, Picture::decode(&image)?, Segmenter::from_bytes(second)?))
+            }
             "half-discs" => Ok(disc_fields(Channels::of(&Picture::decode(&image)?))),
             "assignment" => assignment(&Picture::decode(&image)?, &Picture::decode(second)?),
             _ => Err(likeness::Error::InvalidInput(format!("there is no job {name}"))),
@@ -74,6 +77,19 @@ fn sift(picture: Picture) -> Box<dyn Fn() -> Vec<f64>> {
 fn patches(picture: Picture, network: Network) -> Box<dyn Fn() -> Vec<f64>> {
     Box::new(move || {
         network.patches(&picture).tokens.as_flattened().iter().map(|&value| value.into()).collect()
+    })
+}
+
+/// Encodes the picture at its own size, or decodes a click on its centre to four masks' logits.
+fn segment(job: &str, picture: Picture, segmenter: Segmenter) -> Box<dyn Fn() -> Vec<f64>> {
+    let (whole, size) = (picture.bounds(), [picture.width(), picture.height()]);
+    if job == "encode" {
+        return Box::new(move || vec![segmenter.encode(&picture, whole, size).region().area().into()]);
+    }
+    let embedding = segmenter.encode(&picture, whole, size);
+    Box::new(move || {
+        let masks = segmenter.decode(&embedding, &Prompt::click(whole.centre()), whole);
+        masks.iter().flat_map(|mask| &mask.logits.values).map(|&logit| logit.into()).collect()
     })
 }
 

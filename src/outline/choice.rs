@@ -10,9 +10,10 @@ use crate::{Point, Rect};
 const QUALITY_WEIGHT: f32 = 20.0;
 const OVERLAP_WEIGHT: f32 = 10.0;
 /// Where the network is unsure, a box says more: its middle is likely to be the object, and its corners are not.
-/// These logits are added on the ellipse that the box holds, and on top of that at its centre.
-const PRIOR_AT_RIM: f32 = 0.7;
-const PRIOR_AT_CENTRE: f32 = 3.0;
+/// These logits are added on the ellipse that the box holds, and on top of that at its centre. More at the rim would
+/// overlap people's masks slightly better, but make every area a few percent too large.
+const PRIOR_AT_RIM: f32 = 0.25;
+const PRIOR_AT_CENTRE: f32 = 4.0;
 /// Pieces and holes under this share of the object's area are the network's noise.
 const SPECK: f32 = 0.015;
 

@@ -1,7 +1,7 @@
 //! Prompts to outlines.
 //!
 //! A box is read in a crop that shows its object large. Clicks are first read in an overview of the image; if the
-//! object found there is small, they are read again in the crop that its box would get.
+//! object found there is small, they are read again with its box, in the crop that the box would get.
 
 use std::borrow::Borrow;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -152,7 +152,11 @@ impl<P: Borrow<Picture>> Outliner<P> {
         let Some(found) = first.bounds().filter(|_| !quick) else { return first };
         let clicks = Rect::around(prompt.points.iter().map(|click| click.at));
         let crop = Crop::around(clicks.into_iter().fold(found, Rect::union), self.picture().bounds());
-        if crop.zoom() < CLOSER * overview.zoom() { first } else { blended(self.read(crop, prompt), found) }
+        if crop.zoom() < CLOSER * overview.zoom() {
+            return first;
+        }
+        // Seen closer, clicks alone would often be taken to mean a part of the object.
+        blended(self.read(crop, &Prompt { bounds: Some(found), ..prompt.clone() }), found)
     }
 
     fn read(&self, crop: Crop, prompt: &Prompt) -> [Prediction; 4] {

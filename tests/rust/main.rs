@@ -8,5 +8,6 @@ mod labels;
 mod locate;
 mod locate_command;
 mod network;
+mod outline;
 mod review;
 mod transport;

@@ -8,6 +8,7 @@ mod convert;
 mod export;
 mod labelled;
 mod locate;
+mod measure;
 mod outline;
 mod output;
 mod transport;
@@ -59,6 +60,8 @@ enum Command {
     Outline(outline::Arguments),
     /// Write the labels of a folder of images in another format
     Convert(convert::Arguments),
+    /// Measure the labelled objects in a folder
+    Measure(measure::Arguments),
     /// Install or check the networks' weights
     Model(weights::Arguments),
     /// Print a completion script for a shell
@@ -80,6 +83,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Locate(locate) => locate::run(locate, output),
         Command::Outline(outline) => outline::run(outline, output),
         Command::Convert(convert) => convert::run(convert, output),
+        Command::Measure(measure) => measure::run(measure, output),
         Command::Model(model) => weights::run(model, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();

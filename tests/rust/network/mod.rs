@@ -6,12 +6,17 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use likeness::Picture;
-use likeness::features::patches::{Network, Token};
+use likeness::nn::dinov2::{Network, Token};
 
 /// The weights that `./build.sh` packs. Without them the test is skipped aloud, and fails in CI.
 pub fn model_file() -> Option<PathBuf> {
-    let built = Path::new(env!("CARGO_BIN_EXE_likeness")).with_file_name("dinov2-small.bin");
-    let file = std::env::var_os("LIKENESS_MODEL").map(PathBuf::from).or(built.is_file().then_some(built));
+    built_file("dinov2-small.bin", "LIKENESS_MODEL")
+}
+
+/// A file of weights beside the command, unless a setting names another.
+pub fn built_file(name: &str, setting: &str) -> Option<PathBuf> {
+    let built = Path::new(env!("CARGO_BIN_EXE_likeness")).with_file_name(name);
+    let file = std::env::var_os(setting).map(PathBuf::from).or(built.is_file().then_some(built));
     if file.is_none() {
         assert!(std::env::var_os("CI").is_none(), "CI must run the real model, and it is missing");
         // Straight to the stream, which the test harness does not capture.
@@ -74,8 +79,11 @@ fn tiny_and_transparent_pictures_give_finite_tokens() {
     }
 }
 
+/// Classifiers that users have saved give the same answers only while this holds.
 #[test]
-fn the_packed_file_fits_static_hosts() {
-    let Some(file) = model_file() else { return };
-    assert!(file.metadata().unwrap().len() <= 25 << 20);
+fn patches_keep_the_bits_of_the_first_release() {
+    let Some(network) = network() else { return };
+    let patches =
+        network.patches(&Picture::from_fn(420, 280, |x, y| [x as u8, y as u8, (x * y % 200) as u8, 255]));
+    assert_eq!(crc32fast::hash(bytemuck::cast_slice(patches.tokens.as_flattened())), 2_487_015_201);
 }
