@@ -12,7 +12,7 @@ pub const MOST_IMAGES: usize = 20_000;
 /// The most classes that it tells apart.
 pub const MOST_CLASSES: usize = 200;
 
-/// The images of two or more classes. Neither their order nor copies within a class change what is learned.
+/// Images with their classes. Neither their order nor copies within a class change what is learned.
 #[derive(Clone, Debug)]
 pub struct Collection {
     pub(super) classes: Vec<String>,
@@ -35,6 +35,15 @@ impl Collection {
     /// Takes each class's name and images. A class needs two that differ.
     pub fn new(classes: Vec<(String, Vec<Description>)>) -> Result<Self> {
         Self::check_sizes(classes.iter().map(|(name, images)| (name.as_str(), images.len())))?;
+        let collection = Self::extra(classes)?;
+        require(collection.sizes(), 2, "training")?;
+        Ok(collection)
+    }
+
+    /// Images to test a model on, or to add to it. Any number of each class will do.
+    pub fn extra(mut classes: Vec<(String, Vec<Description>)>) -> Result<Self> {
+        sizes_by_name(classes.iter().map(|(name, images)| (name.as_str(), images.len())))?;
+        classes.retain(|(_, images)| !images.is_empty());
         let mut names: Vec<String> = classes.iter().map(|(name, _)| name.clone()).collect();
         sort_by(&mut names, String::cmp);
         let labelled = classes.into_iter().flat_map(|(name, images)| {
@@ -46,31 +55,17 @@ impl Collection {
         let given = images.len();
         sort_by(&mut images, |a, b| (a.0, a.2.fingerprint).cmp(&(b.0, b.2.fingerprint)));
         images.dedup_by_key(|(class, _, image)| (*class, image.fingerprint));
-        let collection = Self { classes: names, duplicates: given - images.len(), images };
-        collection.require(2, "training")?;
-        Ok(collection)
+        Ok(Self { classes: names, duplicates: given - images.len(), images })
     }
 
     /// Refuses classes by their names and sizes alone. Call it before the images are read.
     pub fn check_sizes<'a>(classes: impl IntoIterator<Item = (&'a str, usize)>) -> Result<()> {
-        let mut sizes = BTreeMap::new();
-        for (name, size) in classes {
-            if name.trim().is_empty() || sizes.insert(name, size).is_some() {
-                return Err(Error::InvalidInput(format!(
-                    "each class needs a name of its own, not \"{name}\""
-                )));
-            }
-        }
-        let (classes, images) = (sizes.len(), sizes.values().sum::<usize>());
+        let sizes = sizes_by_name(classes)?;
         if let Some((name, _)) = sizes.iter().find(|(_, size)| **size == 0) {
             Err(Error::InvalidInput(format!("the class \"{name}\" has no images that can be read")))
-        } else if classes < 2 {
+        } else if sizes.len() < 2 {
             let found = sizes.keys().next().map_or("are none".into(), |name| format!("is only \"{name}\""));
             Err(Error::InvalidInput(format!("training needs two or more classes, and there {found}")))
-        } else if classes > MOST_CLASSES || images > MOST_IMAGES {
-            Err(Error::TooLarge(format!(
-                "{images} images in {classes} classes are past the limit of {MOST_IMAGES} in {MOST_CLASSES}"
-            )))
         } else {
             Ok(())
         }
@@ -82,13 +77,20 @@ impl Collection {
         self.classes.iter().map(String::as_str).zip(runs.map(<[_]>::len))
     }
 
-    /// Fails if a class has too few different images for `purpose`.
-    pub(super) fn require(&self, least: usize, purpose: &str) -> Result<()> {
-        self.sizes().find(|(_, size)| *size < least).map_or(Ok(()), |(name, size)| {
-            Err(Error::InvalidInput(format!(
-                "{purpose} needs {least} different images in each class, and \"{name}\" has {size}"
-            )))
-        })
+    /// How many copies of images within a class were left out.
+    pub fn duplicates(&self) -> usize {
+        self.duplicates
+    }
+
+    /// For each image that is in more than one class, the places of its copies among the images as they were given.
+    pub fn conflicts(&self) -> Vec<Vec<usize>> {
+        let mut members = self.members();
+        sort_by(&mut members, |a, b| a.description.fingerprint.cmp(&b.description.fingerprint));
+        let copies = members.chunk_by(|a, b| a.description.fingerprint == b.description.fingerprint);
+        copies
+            .filter(|copies| copies.len() > 1)
+            .map(|copies| copies.iter().map(|copy| copy.place).collect())
+            .collect()
     }
 
     pub(super) fn members(&self) -> Vec<Member<'_>> {
@@ -97,6 +99,38 @@ impl Collection {
             .map(|(class, place, description)| Member { class: *class, place: *place, description })
             .collect()
     }
+}
+
+/// Refuses a name that is empty or repeated, and classes past the limits.
+fn sizes_by_name<'a>(
+    classes: impl IntoIterator<Item = (&'a str, usize)>,
+) -> Result<BTreeMap<&'a str, usize>> {
+    let mut sizes = BTreeMap::new();
+    for (name, size) in classes {
+        if name.trim().is_empty() || sizes.insert(name, size).is_some() {
+            return Err(Error::InvalidInput(format!("each class needs a name of its own, not \"{name}\"")));
+        }
+    }
+    let (classes, images) = (sizes.len(), sizes.values().sum::<usize>());
+    if classes > MOST_CLASSES || images > MOST_IMAGES {
+        return Err(Error::TooLarge(format!(
+            "{images} images in {classes} classes are past the limit of {MOST_IMAGES} in {MOST_CLASSES}"
+        )));
+    }
+    Ok(sizes)
+}
+
+/// Fails if a class has too few different images for `purpose`.
+pub(super) fn require<'a>(
+    sizes: impl IntoIterator<Item = (&'a str, usize)>,
+    least: usize,
+    purpose: &str,
+) -> Result<()> {
+    sizes.into_iter().find(|(_, size)| *size < least).map_or(Ok(()), |(name, size)| {
+        Err(Error::InvalidInput(format!(
+            "{purpose} needs {least} different images in each class, and \"{name}\" has {size}"
+        )))
+    })
 }
 
 /// Deals each class's members round `count` folds. An image that is in two classes gets one fold.

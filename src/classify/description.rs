@@ -4,12 +4,12 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::appearance;
 use super::words::Edges;
+use super::{appearance, near_copies};
 use crate::features::patches::{DIMENSIONS, LAYERS, Network, Patches};
 use crate::flow::half_discs::RADII;
-use crate::flow::{Profile, Selection, Subject, check_range};
-use crate::raster::Reduced;
+use crate::flow::{Profile, Selection, Subject, Traits, check_range};
+use crate::raster::{Reduced, Stored};
 use crate::{Error, Picture, Result};
 
 /// Every image is scaled to this area, small ones too, so that its resolution does not give its class away.
@@ -39,7 +39,11 @@ pub struct Description {
     pub(super) recipe: Recipe,
     /// Equal for equal pixels.
     pub(super) fingerprint: [u32; 2],
+    pub(super) thumbnail: Vec<u8>,
     pub(super) profile: Profile,
+    pub(super) traits: Traits,
+    /// For a deep image that was stretched over its own span, the logarithm of its peak.
+    pub(super) peak: Option<f32>,
     /// Empty for `Paper`.
     pub(super) statistics: Vec<f32>,
     /// Empty but for `Paper`.
@@ -55,8 +59,13 @@ impl Recipe {
 
     /// Measures an image file. A large JPEG is not decoded at full size.
     pub fn describe_file(self, bytes: &[u8], network: Option<&Network>) -> Result<Description> {
-        let Reduced { picture, width, height } = Picture::decode_reduced(bytes, LEAST_DECODED_PIXELS)?;
-        self.measure(&picture, [width, height], network)
+        let stored = Stored::read(bytes, LEAST_DECODED_PIXELS)?;
+        let peak = stored.span().map(|span| span.peak()).filter(|&peak| peak > 0.0).map(libm::log2f);
+        let Reduced { picture, width, height } = stored.develop(None);
+        let mut description = Description { peak, ..self.measure(&picture, [width, height], network)? };
+        // A brighter copy is another image, although it is stretched to the same pixels.
+        description.fingerprint[1] ^= peak.map_or(0, f32::to_bits);
+        Ok(description)
     }
 
     /// Measures a picture. Only `Learned` needs the network.
@@ -82,6 +91,9 @@ impl Recipe {
             recipe: self,
             fingerprint: [upper, lower].map(crc32fast::hash),
             profile: Profile::of(&subject, bins)?,
+            thumbnail: near_copies::thumbnail(&working),
+            traits: Traits::of(&working),
+            peak: None,
             statistics: Vec::with_capacity(self.groups().iter().sum()),
             edges: Edges::default(),
         };

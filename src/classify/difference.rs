@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Description;
-use crate::flow::{ChannelFlow, Profile, describe};
+use crate::flow::{ChannelFlow, Profile, Traits, describe};
 use crate::kernels::dot::add_scaled;
 use crate::{Error, Result};
 
@@ -25,6 +25,8 @@ pub fn class_difference(a: &[Description], b: &[Description]) -> Result<ClassDif
         return Err(Error::InvalidInput("each class needs an image that can be read".into()));
     };
     a.iter().chain(b).try_for_each(|image| first.recipe.accept(image))?;
+    let traits =
+        [a, b].map(|images| Traits::mean(&images.iter().map(|image| &image.traits).collect::<Vec<_>>()));
     let [a, b] = [a, b].map(|images| {
         images
             .iter()
@@ -40,7 +42,10 @@ pub fn class_difference(a: &[Description], b: &[Description]) -> Result<ClassDif
             add_scaled(&mut channel.field, 1.0 / (a.len() * b.len()) as f64, &flow.field);
         }
     }
-    Ok(ClassDifference { summary: describe(&mean_a.flows(&mean_b), mean_a.distance(&mean_b)), channels })
+    Ok(ClassDifference {
+        summary: describe(traits.each_ref(), &mean_a.flows(&mean_b), mean_a.distance(&mean_b)),
+        channels,
+    })
 }
 
 fn mean(profiles: &[&Profile]) -> Profile {

@@ -4,6 +4,7 @@
 //! 2. A [`Collection`] holds the labelled descriptions. [`Model::train`] learns from it, and [`evaluate`] says how
 //!    well that works on images that were held out.
 //! 3. [`Model::read`] reduces a new description to a [`Reading`], to be judged alone or in any number of pairs.
+//! 4. [`Model::corrected`] adds images to a model, without those that it first learned from.
 //!
 //! ```
 //! use likeness::classify::{Collection, Model, TrainOptions, UNSURE_BELOW};
@@ -23,9 +24,14 @@
 
 mod appearance;
 mod collection;
+mod correction;
 mod description;
 mod difference;
+mod exposure;
+mod familiarity;
+mod folders;
 mod model;
+mod near_copies;
 mod options;
 mod pairs;
 mod validation;
@@ -34,7 +40,8 @@ mod words;
 pub use collection::{Collection, MOST_CLASSES, MOST_IMAGES};
 pub use description::{Description, Recipe};
 pub use difference::{ClassDifference, class_difference};
+pub use folders::{Placement, place_in_classes};
 pub use model::{Model, Reading, UNSURE_BELOW, Verdict};
 pub use options::{Kind, Learner, TrainOptions};
-pub use validation::{Evaluation, Mistake, Protocol, evaluate};
+pub use validation::{Evaluation, Mistake, Protocol, evaluate, evaluate_on};
 pub use words::{Patch, Spot, Word};

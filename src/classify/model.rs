@@ -8,7 +8,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::collection::{Member, deal};
+use super::collection::{Member, deal, require};
+use super::exposure::Exposure;
+use super::familiarity::{self, Familiarity};
 use super::pairs::{self, ANSWERS, Pair};
 use super::words::{Spot, Vocabulary, WORDS, Word};
 use super::{Collection, Description, Kind, Learner, MOST_CLASSES, TrainOptions};
@@ -26,8 +28,38 @@ const MOST_PAIRS: usize = 1000;
 pub struct Model {
     options: TrainOptions,
     classes: Vec<String>,
-    vocabulary: Option<Vocabulary>,
+    pub(super) vocabulary: Option<Vocabulary>,
     pub(super) classifier: Classifier,
+    pub(super) memory: Memory,
+}
+
+/// What a model knows besides how to choose a class. A `paper` model of pairs, or one of version 1, knows none of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Memory {
+    /// The class and the peak of each of the classifier's examples.
+    pub examples: Vec<(usize, Option<f32>)>,
+    familiarity: Option<Familiarity>,
+    exposure: Option<Exposure>,
+}
+
+/// A training image, as a model sees it.
+pub(super) struct Example {
+    pub features: Vec<f32>,
+    pub class: usize,
+    pub peak: Option<f32>,
+    pub fold: usize,
+}
+
+impl Example {
+    pub fn of_all(members: &[Member], options: TrainOptions, words: Option<&Vocabulary>) -> Vec<Self> {
+        let example = |(&Member { class, description, .. }, fold): (&Member, usize)| Self {
+            features: image_features(description, options, words),
+            class,
+            peak: description.peak,
+            fold,
+        };
+        members.iter().zip(deal(members, fold_count(members, Kind::Images))).map(example).collect()
+    }
 }
 
 /// All that one model needs to know of an image.
@@ -35,6 +67,8 @@ pub struct Model {
 pub enum Reading {
     /// The probability of each class.
     Posterior(Vec<f64>),
+    /// Those, for an image that is like none of the classes.
+    Unfamiliar(Vec<f64>),
     /// The histograms, for a `paper` model of pairs.
     Histograms(Profile),
 }
@@ -46,30 +80,86 @@ pub struct Verdict {
     pub label: String,
     /// Its probability, if all answers were equally likely beforehand.
     pub score: f64,
-    /// Whether the score is below the threshold.
+    /// Whether the score is below the threshold, or the image is unfamiliar.
     pub unsure: bool,
+    /// Whether the image, or one of the pair, is like none of the classes. The score then means little.
+    #[serde(default)]
+    pub unfamiliar: bool,
 }
 
 impl Model {
     /// Learns from images that `options.recipe()` described.
     pub fn train(images: &Collection, options: TrainOptions) -> Result<Self> {
-        Self::fit(&images.classes, &images.members(), options)
+        Collection::check_sizes(images.sizes()).and(require(images.sizes(), 2, "training"))?;
+        Ok(Self::fit(&images.classes, &images.members(), options)?.with_familiarity())
     }
 
     pub(super) fn fit(classes: &[String], members: &[Member], options: TrainOptions) -> Result<Self> {
         members.iter().try_for_each(|member| options.recipe().accept(member.description))?;
+        if options.has_pair_samples() {
+            let classifier = options.learn(pair_samples(members, options));
+            return Ok(Self::from_parts((options, classes.to_vec(), None, classifier)));
+        }
         let vocabulary = options.has_words().then(|| Vocabulary::learn(members, options.descriptor));
-        let samples = if options.has_pair_samples() {
-            pair_samples(members, options)
-        } else {
-            image_samples(members, classes.len(), options, vocabulary.as_ref())
+        let examples = Example::of_all(members, options, vocabulary.as_ref());
+        Ok(Self::of_examples(classes.to_vec(), examples, options, vocabulary))
+    }
+
+    pub(super) fn of_examples(
+        classes: Vec<String>,
+        examples: Vec<Example>,
+        options: TrainOptions,
+        vocabulary: Option<Vocabulary>,
+    ) -> Self {
+        let known: Vec<(usize, Option<f32>)> =
+            examples.iter().map(|example| (example.class, example.peak)).collect();
+        let (labels, groups): (Vec<usize>, _) =
+            (known.iter().map(|&(class, _)| class).collect(), options.groups());
+        let classifier = options.learn(Samples {
+            labels: labels.clone(),
+            classes: classes.len(),
+            folds: examples.iter().map(|example| [example.fold; 2]).collect(),
+            features: Matrix::from_rows(
+                groups.iter().sum(),
+                examples.into_iter().map(|example| example.features),
+            ),
+            groups,
+        });
+        let peaks: Option<Vec<_>> =
+            known.iter().map(|&(class, peak)| Some((class, f64::from(peak?)))).collect();
+        let memory = Memory {
+            examples: classifier.places_of_examples(&labels).into_iter().map(|place| known[place]).collect(),
+            familiarity: None,
+            exposure: peaks.and_then(|peaks| Exposure::fit(&peaks, classes.len())),
         };
-        let classifier = match (options.method, options.learner) {
-            (Method::Paper, Learner::Nearest) => Classifier::nearest(samples),
-            (Method::Paper, Learner::Svm) => Classifier::svm(samples),
-            _ => Classifier::ridge(samples),
-        };
-        Ok(Self { options, classes: classes.to_vec(), vocabulary, classifier })
+        Self { options, classes, vocabulary, classifier, memory }
+    }
+
+    /// Validation does without this, since it changes no label.
+    pub(super) fn with_familiarity(mut self) -> Self {
+        let Self { options, classifier, .. } = &self;
+        if !options.has_pair_samples() {
+            let strangers =
+                familiarity::strangers(options.recipe()).map(|stranger| classifier.scaled(&stranger));
+            self.memory.familiarity = Some(Familiarity::fit(classifier.examples(), strangers.collect()));
+        }
+        self
+    }
+
+    fn from_parts(
+        (options, classes, vocabulary, classifier): (
+            TrainOptions,
+            Vec<String>,
+            Option<Vocabulary>,
+            Classifier,
+        ),
+    ) -> Self {
+        Self { options, classes, vocabulary, classifier, memory: Memory::default() }
+    }
+
+    /// Reads a model as version 1 of the file stores it.
+    pub(crate) fn deserialize_version_1<'de, D: serde::Deserializer<'de>>(file: D) -> Result<Self, D::Error> {
+        Deserialize::deserialize(file).map(Self::from_parts)
     }
 
     /// How it was trained. New images must be described by `options().recipe()`.
@@ -89,7 +179,14 @@ impl Model {
             return Ok(Reading::Histograms(image.profile.clone()));
         }
         let features = image_features(image, self.options, self.vocabulary.as_ref());
-        Ok(Reading::Posterior(self.classifier.probabilities(&features)))
+        let mut posterior = self.classifier.probabilities(&features);
+        if let Some((exposure, peak)) = self.memory.exposure.as_ref().zip(image.peak) {
+            exposure.weigh(&mut posterior, peak.into());
+        }
+        let knows =
+            |own: &Familiarity| own.knows(self.classifier.examples(), &self.classifier.scaled(&features));
+        let familiar = self.memory.familiarity.as_ref().is_none_or(knows);
+        Ok(if familiar { Reading::Posterior(posterior) } else { Reading::Unfamiliar(posterior) })
     }
 
     /// Fails if the model was trained for pairs.
@@ -101,17 +198,21 @@ impl Model {
     /// The class of an image that this model has read.
     pub fn judge(&self, image: &Reading, unsure_below: f64) -> Result<Verdict> {
         self.check_judges_images()?;
-        Verdict::new(&self.classes, self.posterior(image)?, unsure_below)
+        Verdict::new(&self.classes, self.posterior(image)?, &[image], unsure_below)
     }
 
     /// Whether two images are of one class. Their order does not matter, and a model of either kind can say.
     pub fn judge_pair(&self, first: &Reading, second: &Reading, unsure_below: f64) -> Result<Verdict> {
-        Verdict::new(&ANSWERS, &self.pair_probabilities(first, second)?, unsure_below)
+        Verdict::new(&ANSWERS, &self.pair_probabilities(first, second)?, &[first, second], unsure_below)
     }
 
     pub(super) fn posterior<'a>(&self, image: &'a Reading) -> Result<&'a [f64]> {
         match image {
-            Reading::Posterior(posterior) if posterior.len() == self.classes.len() => Ok(posterior),
+            Reading::Posterior(posterior) | Reading::Unfamiliar(posterior)
+                if posterior.len() == self.classes.len() =>
+            {
+                Ok(posterior)
+            }
             _ => Err(Error::InvalidInput("the image was read by another model".into())),
         }
     }
@@ -153,15 +254,33 @@ impl Model {
             && (2..=MOST_CLASSES).contains(&self.classes.len())
             && self.vocabulary.as_ref().map(Vocabulary::is_sound) == self.options.has_words().then_some(true)
             && self.classifier.is_sound(self.options.groups().iter().sum(), answers)
+            && self
+                .memory
+                .examples
+                .iter()
+                .all(|&(class, peak)| class < answers && peak.is_none_or(f32::is_finite))
+            && self.memory.familiarity.as_ref().is_none_or(|own| own.is_sound(self.classifier.examples()))
+            && self.memory.exposure.as_ref().is_none_or(|own| own.is_sound(answers))
     }
 }
 
 impl Verdict {
-    pub(super) fn new(labels: &[impl AsRef<str>], probabilities: &[f64], unsure_below: f64) -> Result<Self> {
+    fn new(
+        labels: &[impl AsRef<str>],
+        probabilities: &[f64],
+        images: &[&Reading],
+        unsure_below: f64,
+    ) -> Result<Self> {
         check_range("the unsure threshold", unsure_below, 0.0..=1.0)?;
         let best = argmax(probabilities);
         let score = probabilities[best];
-        Ok(Self { label: labels[best].as_ref().into(), score, unsure: score < unsure_below })
+        let unfamiliar = images.iter().any(|image| matches!(image, Reading::Unfamiliar(_)));
+        Ok(Self {
+            label: labels[best].as_ref().into(),
+            score,
+            unsure: unfamiliar || score < unsure_below,
+            unfamiliar,
+        })
     }
 }
 
@@ -170,8 +289,16 @@ impl TrainOptions {
         self.method == Method::Paper && self.kind == Kind::Images
     }
 
-    fn has_pair_samples(&self) -> bool {
+    pub(super) fn has_pair_samples(&self) -> bool {
         self.method == Method::Paper && self.kind == Kind::Pairs
+    }
+
+    fn learn(&self, samples: Samples) -> Classifier {
+        match (self.method, self.learner) {
+            (Method::Paper, Learner::Nearest) => Classifier::nearest(samples),
+            (Method::Paper, Learner::Svm) => Classifier::svm(samples),
+            _ => Classifier::ridge(samples),
+        }
     }
 
     fn groups(&self) -> Vec<usize> {
@@ -208,23 +335,6 @@ pub(super) fn fold_count(members: &[Member], kind: Kind) -> usize {
 /// The pairs that a `paper` model of pairs learns from.
 pub(super) fn training_pairs(members: &[Member]) -> Vec<Pair> {
     pairs::draw(members, MOST_PAIRS)
-}
-
-fn image_samples(
-    members: &[Member],
-    classes: usize,
-    options: TrainOptions,
-    words: Option<&Vocabulary>,
-) -> Samples {
-    let (groups, rows) =
-        (options.groups(), members.iter().map(|member| image_features(member.description, options, words)));
-    Samples {
-        features: Matrix::from_rows(groups.iter().sum(), rows),
-        groups,
-        labels: members.iter().map(|member| member.class).collect(),
-        classes,
-        folds: deal(members, fold_count(members, Kind::Images)).into_iter().map(|fold| [fold; 2]).collect(),
-    }
 }
 
 fn pair_samples(members: &[Member], options: TrainOptions) -> Samples {

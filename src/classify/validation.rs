@@ -1,11 +1,13 @@
 //! How well training works, measured on images that it did not see.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
-use super::collection::{Member, deal};
+use super::collection::{Member, deal, require};
 use super::model::{fold_count, training_pairs};
 use super::pairs::{self, ANSWERS};
-use super::{Collection, Kind, Learner, Model, TrainOptions};
+use super::{Collection, Kind, Learner, Model, TrainOptions, near_copies};
 use crate::learn::argmax;
 use crate::order::sort_by_number;
 use crate::{Error, Method, Result};
@@ -27,6 +29,10 @@ pub enum Protocol {
     Folds,
     /// One image or pair at a time, as in the paper. Optimistic: a pair's images stay in other pairs.
     LeaveOneOut,
+    /// The images that the user has set aside, as [`evaluate_on`] takes them.
+    #[cfg_attr(feature = "cli", value(skip))]
+    #[serde(skip_deserializing)]
+    Split,
 }
 
 /// The outcome of validation. Shares are in 0..1, and count every class equally.
@@ -54,7 +60,7 @@ pub struct Evaluation {
     pub confusion: Vec<Vec<usize>>,
     /// The wrong answers, surest first.
     pub mistakes: Vec<Mistake>,
-    /// How many copies of images were left out.
+    /// How many copies of images were left out, those of training images among the held-out ones included.
     pub duplicates: usize,
 }
 
@@ -80,40 +86,78 @@ struct Trial {
 /// Trains and tries models on parts of `images`, which needs four different ones in each class.
 pub fn evaluate(images: &Collection, options: TrainOptions, protocol: Protocol) -> Result<Evaluation> {
     protocol.check(options)?;
-    images.require(LEAST_IMAGES, "validation")?;
+    Collection::check_sizes(images.sizes()).and(require(images.sizes(), LEAST_IMAGES, "validation"))?;
     let members = images.members();
     let trials = match protocol {
-        Protocol::Folds => by_folds(&images.classes, &members, options)?,
         Protocol::LeaveOneOut => one_by_one(&Model::train(images, options)?, &members),
+        _ => by_folds(&images.classes, &members, options)?,
     };
+    Ok(summarise(images, options, protocol, &members, trials))
+}
+
+/// Trains on `images`, and tries the model on `held_out`. In mistakes, its places follow those of `images`.
+pub fn evaluate_on(images: &Collection, held_out: &Collection, options: TrainOptions) -> Result<Evaluation> {
+    Collection::check_sizes(images.sizes()).and(require(images.sizes(), 2, "training"))?;
+    let (members, mut test) = (images.members(), held_out.members());
+    for member in &mut test {
+        let name = &held_out.classes[member.class];
+        let unknown = |_| {
+            Error::InvalidInput(format!("the class \"{name}\" is held out, but has no images to train on"))
+        };
+        member.class = images.classes.binary_search(name).map_err(unknown)?;
+        member.place += members.len() + images.duplicates;
+    }
+    let (given, seen): (_, BTreeSet<_>) =
+        (test.len(), members.iter().map(|member| member.description.fingerprint).collect());
+    test.retain(|member| !seen.contains(&member.description.fingerprint));
+    let trials = try_on(&Model::fit(&images.classes, &members, options)?, &test)?;
+    if trials.is_empty() {
+        return Err(Error::InvalidInput(
+            "too few of the held-out images differ from the training images".into(),
+        ));
+    }
+    let duplicates = images.duplicates + held_out.duplicates + given - test.len();
+    Ok(Evaluation { duplicates, ..summarise(images, options, Protocol::Split, &test, trials) })
+}
+
+fn summarise(
+    images: &Collection,
+    options: TrainOptions,
+    protocol: Protocol,
+    tested: &[Member],
+    trials: Vec<Trial>,
+) -> Evaluation {
     let labels =
         if options.kind == Kind::Pairs { ANSWERS.map(String::from).into() } else { images.classes.clone() };
     let mut confusion = vec![vec![0; labels.len()]; labels.len()];
     trials.iter().for_each(|trial| confusion[trial.truth][argmax(&trial.probabilities)] += 1);
     let tried: Vec<f64> = confusion.iter().map(|row| row.iter().sum::<usize>().max(1) as f64).collect();
     let chance = 1.0 / labels.len() as f64;
-    let accuracy =
-        (0..labels.len()).map(|at| confusion[at][at] as f64 / tried[at]).sum::<f64>() / labels.len() as f64;
+    let present = confusion.iter().filter(|row| row.iter().any(|&times| times > 0)).count() as f64;
+    let accuracy = (0..labels.len()).map(|at| confusion[at][at] as f64 / tried[at]).sum::<f64>() / present;
     let claimed = |trial: &Trial| trial.probabilities[argmax(&trial.probabilities)] / tried[trial.truth];
-    Ok(Evaluation {
+    Evaluation {
         kind: options.kind,
         method: options.method,
         protocol,
         optimistic: protocol == Protocol::LeaveOneOut,
         accuracy,
-        interval: wilson(accuracy, independent_trials(images, options.kind)),
+        interval: wilson(accuracy, independent_trials(tested, options.kind)),
         chance,
-        confidence: chance * trials.iter().map(claimed).sum::<f64>(),
+        confidence: trials.iter().map(claimed).sum::<f64>() / present,
         mistakes: mistakes(trials, &labels),
         labels,
         confusion,
         duplicates: images.duplicates,
-    })
+    }
 }
 
 impl Protocol {
     /// Fails if the protocol does not apply to this way of training.
     pub fn check(self, options: TrainOptions) -> Result<()> {
+        if self == Self::Split {
+            return Err(Error::InvalidInput("a split needs the images that are held out".into()));
+        }
         if self == Self::Folds || (options.method, options.learner) == (Method::Paper, Learner::Nearest) {
             return Ok(());
         }
@@ -123,32 +167,36 @@ impl Protocol {
 
 fn by_folds(classes: &[String], members: &[Member], options: TrainOptions) -> Result<Vec<Trial>> {
     let count = fold_count(members, options.kind);
-    let (folds, mut trials) = (deal(members, count), Vec::new());
+    let originals: Vec<Member> =
+        near_copies::groups(members, LEAST_IMAGES).into_iter().map(|first| members[first]).collect();
+    let (folds, mut trials) = (deal(&originals, count), Vec::new());
     for fold in 0..count {
         let [train, test] = [false, true].map(|held_out| {
             let side = members.iter().zip(&folds).filter(|(_, own)| (**own == fold) == held_out);
             side.map(|(member, _)| *member).collect::<Vec<_>>()
         });
-        let model = Model::fit(classes, &train, options)?;
-        let readings =
-            test.iter().map(|member| model.read(member.description)).collect::<Result<Vec<_>>>()?;
-        if options.kind == Kind::Pairs {
-            for pairs::Pair { members: [a, b], answer } in pairs::draw(&test, MOST_TEST_PAIRS) {
-                let probabilities = model.pair_probabilities(&readings[a], &readings[b])?;
-                trials.push(Trial {
-                    images: vec![test[a].place, test[b].place],
-                    truth: answer,
-                    probabilities,
-                });
-            }
-        } else {
-            for (member, reading) in test.iter().zip(&readings) {
-                let probabilities = model.posterior(reading)?.to_vec();
-                trials.push(Trial { images: vec![member.place], truth: member.class, probabilities });
-            }
-        }
+        trials.extend(try_on(&Model::fit(classes, &train, options)?, &test)?);
     }
     Ok(trials)
+}
+
+fn try_on(model: &Model, test: &[Member]) -> Result<Vec<Trial>> {
+    let readings = test.iter().map(|member| model.read(member.description)).collect::<Result<Vec<_>>>()?;
+    let of_pair = |pairs::Pair { members: [a, b], answer }| {
+        let probabilities = model.pair_probabilities(&readings[a], &readings[b])?;
+        Ok(Trial { images: vec![test[a].place, test[b].place], truth: answer, probabilities })
+    };
+    let of_image = |(member, reading): (&Member, _)| {
+        Ok(Trial {
+            images: vec![member.place],
+            truth: member.class,
+            probabilities: model.posterior(reading)?.to_vec(),
+        })
+    };
+    match model.options().kind {
+        Kind::Pairs => pairs::draw(test, MOST_TEST_PAIRS).into_iter().map(of_pair).collect(),
+        Kind::Images => test.iter().zip(&readings).map(of_image).collect(),
+    }
 }
 
 /// Judges each training sample of a nearest-neighbour model by the others.
@@ -186,9 +234,10 @@ fn mistakes(trials: Vec<Trial>, labels: &[String]) -> Vec<Mistake> {
 
 /// How many independent trials would give the balanced accuracy its variance. Small classes count for most.
 /// Pairs share images, so only as many count as could be made with each image once.
-fn independent_trials(images: &Collection, kind: Kind) -> f64 {
-    let classes = images.classes.len() as f64;
-    let trials = classes * classes / images.sizes().map(|(_, size)| 1.0 / size as f64).sum::<f64>();
+fn independent_trials(tested: &[Member], kind: Kind) -> f64 {
+    let sizes = || tested.chunk_by(|a, b| a.class == b.class).map(|class| class.len() as f64);
+    let classes = sizes().count() as f64;
+    let trials = classes * classes / sizes().map(|size| 1.0 / size).sum::<f64>();
     if kind == Kind::Pairs { trials / 2.0 } else { trials }
 }
 

@@ -75,11 +75,6 @@ impl JointHistogram {
             labels,
         }
     }
-
-    /// The Lab colour of a bin.
-    pub(crate) fn colour(&self, bin: usize) -> [f32; 3] {
-        std::array::from_fn(|axis| self.points[bin][axis] as f32)
-    }
 }
 
 fn weighted(planes: &[Plane], index: usize) -> impl Iterator<Item = f32> {

@@ -17,16 +17,21 @@ pub fn planes(picture: &Picture) -> [Plane; 3] {
 }
 
 /// `[L, a, b]` as sRGB in 0..1, clipped to the gamut.
-pub fn to_srgb([l, a, b]: [f32; 3]) -> [f32; 3] {
+pub fn to_srgb(colour: [f32; 3]) -> [f32; 3] {
+    to_light(colour).map(|light| {
+        let light = light.clamp(0.0, 1.0);
+        if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055 }
+    })
+}
+
+/// `[L, a, b]` as linear sRGB, which is in 0..1 within the gamut.
+pub fn to_light([l, a, b]: [f32; 3]) -> [f32; 3] {
     let middle = l / 116.0 + LINEAR_OFFSET;
     let expand = |root: f32| {
         if root > 6.0 / 29.0 { root * root * root } else { (root - LINEAR_OFFSET) / LINEAR_SLOPE }
     };
     let [x, y, z] = [middle + a / 500.0, middle, middle - b / 200.0].map(expand);
-    RGB_FROM_XYZ.map(|row| {
-        let light = (row[0] * x + row[1] * y + row[2] * z).clamp(0.0, 1.0);
-        if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055 }
-    })
+    RGB_FROM_XYZ.map(|row| row[0] * x + row[1] * y + row[2] * z)
 }
 
 /// `[L, a, b]` as 8-bit sRGB, clipped to the gamut.

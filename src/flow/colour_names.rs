@@ -6,7 +6,7 @@ pub const DIRECTIONS: [[&str; 2]; 5] = [
     ["redder", "greener"],
     ["yellower", "bluer"],
     ["more textured", "less textured"],
-    ["sharper", "softer"],
+    ["higher in local contrast", "lower in local contrast"],
 ];
 
 /// "green became brown", or "green became darker" where both ends have one name.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ChannelFlow, DEFAULT_BINS, DEFAULT_JOINT_BINS, JointFlow, Profile, Space, Subject, Tiles, summary,
+    ChannelFlow, DEFAULT_BINS, DEFAULT_JOINT_BINS, JointFlow, Profile, Space, Subject, Tiles, Traits, summary,
 };
 use crate::transport::Metric;
 use crate::{Rect, Result};
@@ -86,7 +86,7 @@ pub fn compare(a: &Subject, b: &Subject, options: &CompareOptions) -> Result<Com
         a: a.size,
         b: b.size,
         distance,
-        summary: summary::describe(&channels, distance),
+        summary: summary::describe(Traits::of_pair([&a.picture, &b.picture]).each_ref(), &channels, distance),
         channels,
         tiles: options.tiles.map(|along| Tiles::new(a, b, along, options.bins)).transpose()?,
         joint: options

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Profile, Selection, Subject};
+use super::{Profile, Selection, Subject, Traits, describe};
 use crate::Result;
 use crate::raster::{Span, Stored, Window};
 
@@ -10,7 +10,14 @@ use crate::raster::{Span, Stored, Window};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Digest {
     span: Option<Span>,
-    scales: Vec<(Option<Window>, Profile)>,
+    scales: Vec<Scale>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Scale {
+    window: Option<Window>,
+    profile: Profile,
+    traits: Traits,
 }
 
 impl Digest {
@@ -19,7 +26,8 @@ impl Digest {
         let span = image.span();
         let windows = span.map_or(vec![None], |span| span.windows().into_iter().map(Some).collect());
         let measure = |(image, window): (Stored, Option<Window>)| {
-            Ok((window, Profile::of(&Subject::through(window, image, selection)?, bins)?))
+            let subject = Subject::through(window, image, selection)?;
+            Ok(Scale { window, profile: Profile::of(&subject, bins)?, traits: Traits::of(&subject.picture) })
         };
         let scales =
             std::iter::repeat_n(image, windows.len()).zip(windows).map(measure).collect::<Result<_>>()?;
@@ -33,11 +41,17 @@ impl Digest {
 
     /// The distance that [`super::compare`] gives.
     pub fn distance(&self, other: &Self) -> f64 {
-        self.beside(other).distance(other.beside(self))
+        self.beside(other).profile.distance(&other.beside(self).profile)
     }
 
-    pub(super) fn beside(&self, other: &Self) -> &Profile {
+    /// The summary that it gives, with this image as A.
+    pub fn summary(&self, other: &Self) -> String {
+        let (a, b) = (self.beside(other), other.beside(self));
+        describe([&a.traits, &b.traits], &a.profile.flows(&b.profile), a.profile.distance(&b.profile))
+    }
+
+    fn beside(&self, other: &Self) -> &Scale {
         let shared = self.span.map(|span| span.window_beside(other.span));
-        &self.scales.iter().find(|(window, _)| *window == shared).unwrap_or(&self.scales[0]).1
+        self.scales.iter().find(|scale| scale.window == shared).unwrap_or(&self.scales[0])
     }
 }

@@ -52,10 +52,6 @@ pub fn corners(colour: [f32; 3]) -> [(usize, f32); 4] {
 }
 
 impl Lut {
-    pub(super) fn identity() -> Self {
-        Self { shifts: vec![[0.0; 4]; NODES] }
-    }
-
     /// Goes only `strength` of the way, from 0 to 1.
     pub fn weakened(mut self, strength: f32) -> Result<Self> {
         check_range("strength", strength, 0.0..=1.0)?;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, summary};
+use super::Digest;
 use crate::order::sort_by_number;
 use crate::{Error, Result};
 
@@ -22,13 +22,10 @@ pub struct Standing {
 
 /// The standing of each image, in the order given. All must have the reference's number of bins.
 pub fn rank(reference: &Digest, others: &[Digest]) -> Vec<Standing> {
-    let unranked = others.iter().map(|other| {
-        let distance = reference.distance(other);
-        Standing {
-            rank: 0,
-            distance,
-            summary: summary::describe(&reference.beside(other).flows(other.beside(reference)), distance),
-        }
+    let unranked = others.iter().map(|other| Standing {
+        rank: 0,
+        distance: reference.distance(other),
+        summary: reference.summary(other),
     });
     let mut standings: Vec<Standing> = unranked.collect();
     let mut sorted: Vec<&mut Standing> = standings.iter_mut().collect();

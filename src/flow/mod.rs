@@ -18,6 +18,8 @@ mod subject;
 mod summary;
 mod swatches;
 mod tiles;
+mod tone;
+mod traits;
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -34,6 +36,7 @@ pub use subject::{Selection, Subject, union_of_masks};
 pub(crate) use summary::describe;
 pub use swatches::Swatch;
 pub use tiles::{DEFAULT_TILES, TILES, Tiles};
+pub(crate) use traits::Traits;
 
 pub use crate::features::channels::Channel;
 pub use crate::features::joint::{JointHistogram, Space};

@@ -1,42 +1,46 @@
 //! Recolouring along the flow.
 //!
+//! Lightness follows one rising curve (`tone`), so that what was lighter stays lighter. Colour then follows the flow.
+//!
 //! The DField divided by each bin's mass says where that bin's colours go. Those displacements are known only at
 //! occupied bins, and are rough, so a smooth table is fitted to them: each node takes the weighted mean of the
 //! displacements near it, and a node with none near takes that of a wider neighbourhood.
 //!
 //! Smoothing falls short of the target, so the colours are binned again where they have got to, the flow is solved
-//! from there, and the remainder is added. A narrow range that has been stretched, such as a sky, thus gets more bins
-//! each time.
+//! from there, and the remainder is added. No node may stray far from its neighbours, or the faint noise of a sky would
+//! be spread over all of B's colours.
 
 use super::Subject;
 use super::deband::Deband;
 use super::joint::transport;
 use super::lut::{Lut, NODES, SIDE, STRIDES, corners, node_colour};
-use crate::Picture;
+use super::tone::ToneCurve;
 use crate::features::joint::JointHistogram;
 use crate::features::lab;
 use crate::kernels::dot::add_scaled;
-use crate::kernels::lanes::nearest;
+use crate::kernels::lab::lab_of;
 use crate::plane::Plane;
 use crate::raster::ColourSpace;
 use crate::transport::Metric;
 
 /// Many coarse rounds get further than a few fine ones in the same time.
-const ROUNDS: usize = 48;
+const ROUNDS: usize = 24;
 const BINS: usize = 800;
 const MOST_PIXELS: usize = 30_000;
-/// Pixels are binned this share of the way back to their own colours, so that the flow keeps them in their own order.
-/// Without it, a dark and a light tone could change places at no cost.
-const ANCHOR: f32 = 0.04;
 /// How much each wider neighbourhood counts beside the one before.
 const FADE: f32 = 0.03;
+/// The most by which the shifts of neighbouring nodes differ, in units of Lab. The nodes are about 4 apart.
+const STEEPEST: f32 = 5.0;
+/// Sweeps over the table in each round to make that so.
+const SWEEPS: usize = 3;
 
-/// Weighted sums of red, green and blue displacement, then the sum of the weights.
+/// Weighted sums of displacement in a and b, a number that pads them to a vector, then the sum of the weights.
 type Sums = Vec<[f32; 4]>;
 
 /// Some visible pixels of an image, with the colours at which a table is read for them.
 struct Palette {
     colours: Vec<[f32; 3]>,
+    labs: Vec<[f32; 3]>,
     alpha: Plane<u8>,
 }
 
@@ -53,36 +57,44 @@ impl Palette {
         let colour =
             |&index: &usize| deband.at(index % pixels.width, index / pixels.width).map(|level| level / 255.0);
         let alpha = visible.iter().map(|&index| pixels.values[index][3]).collect();
-        Self { colours: visible.iter().map(colour).collect(), alpha: Plane::new(visible.len(), 1, alpha) }
+        let colours: Vec<[f32; 3]> = visible.iter().map(colour).collect();
+        Self {
+            labs: colours.iter().copied().map(lab_of).collect(),
+            colours,
+            alpha: Plane::new(visible.len(), 1, alpha),
+        }
+    }
+
+    fn tones(&self) -> Vec<(f32, f64)> {
+        self.labs.iter().zip(&self.alpha.values).map(|(lab, &alpha)| (lab[0], alpha.into())).collect()
     }
 
     /// The histogram that the pixels would have in these colours.
-    fn histogram(&self, colours: &[[f32; 3]]) -> JointHistogram {
-        let pixel = |x: usize, _| {
-            let [red, green, blue] = colours[x].map(|value| nearest(255.0 * value) as u8);
-            [red, green, blue, 255]
-        };
-        JointHistogram::of_planes(&lab::planes(&Picture::from_fn(colours.len(), 1, pixel)), &self.alpha, BINS)
+    fn histogram(&self, labs: &[[f32; 3]]) -> JointHistogram {
+        let planes = [0, 1, 2].map(|axis| Plane::from_fn(labs.len(), 1, |x, _| labs[x][axis]));
+        JointHistogram::of_planes(&planes, &self.alpha, BINS)
     }
 
-    /// The mean of `values` over the pixels of each bin.
-    fn bin_means(&self, values: &[[f32; 3]], bins: &JointHistogram) -> Vec<[f32; 3]> {
-        let mut sums = vec![[0.0; 4]; bins.mass.len()];
-        for ((&[red, green, blue], &alpha), &bin) in
-            values.iter().zip(&self.alpha.values).zip(&bins.labels.values)
-        {
-            add_scaled(&mut sums[bin as usize], f32::from(alpha), &[red, green, blue, 1.0]);
-        }
-        sums.iter().map(|&[red, green, blue, weight]| [red, green, blue].map(|sum| sum / weight)).collect()
+    /// The pixels' colours, once each node has moved in a and b by its shift.
+    fn moved(&self, curve: &ToneCurve, shifts: &[[f32; 2]]) -> Vec<[f32; 3]> {
+        let moved = |(&colour, &[l, mut a, mut b]): (&[f32; 3], &[f32; 3])| {
+            for (node, weight) in corners(colour) {
+                (a, b) = (a + weight * shifts[node][0], b + weight * shifts[node][1]);
+            }
+            [l + curve.shift(l), a, b]
+        };
+        self.colours.iter().zip(&self.labs).map(moved).collect()
     }
 
     /// Shares the displacement of each pixel's bin among the nodes around its colour.
-    fn on_lattice(&self, bins: &[u32], displacements: &[[f32; 3]]) -> Sums {
+    fn on_lattice(&self, bins: &JointHistogram, onto: &JointHistogram) -> Sums {
+        let field = transport(bins, onto, Metric::SqEuclidean).field.expect("bins are points");
         let mut sums = vec![[0.0; 4]; NODES];
-        for ((&colour, &alpha), &bin) in self.colours.iter().zip(&self.alpha.values).zip(bins) {
-            let [red, green, blue] = displacements[bin as usize];
+        for ((&colour, &alpha), &bin) in self.colours.iter().zip(&self.alpha.values).zip(&bins.labels.values)
+        {
+            let [a, b] = [1, 2].map(|axis| (field[bin as usize][axis] / bins.mass[bin as usize]) as f32);
             for (node, weight) in corners(colour) {
-                add_scaled(&mut sums[node], weight * f32::from(alpha), &[red, green, blue, 1.0]);
+                add_scaled(&mut sums[node], weight * f32::from(alpha), &[a, b, 0.0, 1.0]);
             }
         }
         sums
@@ -98,42 +110,53 @@ impl Lut {
     /// That table for samples in `space`, rather than in sRGB.
     pub fn between_in(space: Option<&ColourSpace>, a: &Subject, b: &Subject) -> Self {
         let [a, b] = [a, b].map(|subject| Palette::of(subject, space));
-        let (target, mut lut) = (b.histogram(&b.colours), Self::identity());
+        let (curve, target) = (ToneCurve::between(a.tones(), b.tones()), b.histogram(&b.labs));
+        let mut shifts = vec![[0.0; 2]; NODES];
         for _ in 0..ROUNDS {
-            let mut places: Vec<[f32; 3]> = a.colours.iter().map(|&colour| lut.map(colour)).collect();
-            let mut home = a.colours.clone();
-            add_scaled(home.as_flattened_mut(), -1.0, places.as_flattened());
-            add_scaled(places.as_flattened_mut(), ANCHOR, home.as_flattened());
-            let bins = a.histogram(&places);
-            // A pixel has to go to where it was binned, and from there along the flow.
-            let mut steps = displacements(&bins, &target);
-            add_scaled(steps.as_flattened_mut(), ANCHOR, a.bin_means(&home, &bins).as_flattened());
-            lut.advance(a.on_lattice(&bins.labels.values, &steps));
+            let steps = spread(a.on_lattice(&a.histogram(&a.moved(&curve, &shifts)), &target));
+            for (shift, step) in shifts.iter_mut().zip(steps) {
+                *shift = [0, 1].map(|axis| shift[axis] + step[axis] / step[3]);
+            }
+            (0..SWEEPS).for_each(|_| level_out(&mut shifts));
         }
-        lut
+        let shift = |(node, [more_a, more_b]): (usize, [f32; 2])| {
+            let old @ [l, a, b] = lab_of(node_colour(node));
+            let [old, new] = [old, [l + curve.shift(l), a + more_a, b + more_b]].map(within_gamut);
+            [new[0] - old[0], new[1] - old[1], new[2] - old[2], 0.0]
+        };
+        Self { shifts: shifts.into_iter().enumerate().map(shift).collect() }
     }
+}
 
-    /// Moves each node by the mean displacement around it, but not out of the cube.
-    fn advance(&mut self, sums: Sums) {
-        for (node, (shift, step)) in self.shifts.iter_mut().zip(spread(sums)).enumerate() {
-            let colour = node_colour(node);
-            (0..3).for_each(|axis| {
-                shift[axis] = (shift[axis] + step[axis] / step[3]).clamp(-colour[axis], 1.0 - colour[axis])
-            });
+/// Draws together each two neighbouring nodes whose shifts differ by too much.
+fn level_out(shifts: &mut [[f32; 2]]) {
+    for stride in STRIDES {
+        for line in shifts.chunks_exact_mut(SIDE * stride) {
+            for node in stride..line.len() {
+                let gap = [0, 1].map(|axis| line[node][axis] - line[node - stride][axis]);
+                let squared = gap[0] * gap[0] + gap[1] * gap[1];
+                if squared > STEEPEST * STEEPEST {
+                    let share = 0.5 * (1.0 - STEEPEST / squared.sqrt());
+                    for (axis, gap) in gap.into_iter().enumerate() {
+                        line[node][axis] -= share * gap;
+                        line[node - stride][axis] += share * gap;
+                    }
+                }
+            }
         }
     }
 }
 
-/// How far the flow moves each bin, in sRGB.
-fn displacements(bins: &JointHistogram, onto: &JointHistogram) -> Vec<[f32; 3]> {
-    let field = transport(bins, onto, Metric::SqEuclidean).field.expect("bins are points");
-    let displacement = |bin: usize| {
-        let from = bins.colour(bin);
-        let to = [0, 1, 2].map(|axis| from[axis] + (field[bin][axis] / bins.mass[bin]) as f32);
-        let [from, to] = [from, to].map(lab::to_srgb);
-        [0, 1, 2].map(|axis| to[axis] - from[axis])
+/// A Lab colour as sRGB. One outside the gamut gives up chroma, since clipping would change its lightness.
+fn within_gamut([l, a, b]: [f32; 3]) -> [f32; 3] {
+    const ROUNDING: f32 = 1e-3;
+    let with = |share: f32| [l, share * a, share * b];
+    let fits =
+        |share| lab::to_light(with(share)).iter().all(|light| (-ROUNDING..1.0 + ROUNDING).contains(light));
+    let halve = |share: f32, step: i32| {
+        Some(share + libm::ldexpf(1.0, -step)).filter(|&more| fits(more)).unwrap_or(share)
     };
-    (0..bins.mass.len()).map(displacement).collect()
+    lab::to_srgb(with(if fits(1.0) { 1.0 } else { (1..10).fold(0.0, halve) }))
 }
 
 /// Adds up ever wider and fainter blurs of the sums, so that the narrowest that has any weight at a node decides it.

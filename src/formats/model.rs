@@ -1,13 +1,16 @@
 //! A trained classifier as one file.
 //!
 //! It is the 8 bytes `LIKENESS`, a version (a little-endian `u32`), the CRC-32 of the rest (likewise), and then
-//! the [`Model`] in the postcard encoding. The version rises whenever a recipe measures anything differently.
+//! the [`Model`] in the postcard encoding. The version rises whenever that changes, or a recipe measures anything
+//! differently. Version 2 adds what tells an unfamiliar image, and the classes of the examples.
+
+use serde::Deserialize;
 
 use crate::classify::Model;
 use crate::{Error, Result};
 
 const MAGIC: &[u8; 8] = b"LIKENESS";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// Three times the largest model that training can make.
 const MAX_BYTES: u64 = 128 << 20;
 
@@ -38,9 +41,12 @@ impl Model {
                 "the model has version {version}, and this release reads up to {VERSION}; update Likeness"
             )));
         }
-        if version != VERSION || crc32fast::hash(body) != checksum {
+        if version == 0 || crc32fast::hash(body) != checksum {
             return Err(damaged());
         }
-        postcard::from_bytes(body).ok().filter(Self::is_sound).ok_or_else(damaged)
+        let mut body = postcard::Deserializer::from_bytes(body);
+        let model =
+            if version == 1 { Self::deserialize_version_1(&mut body) } else { Self::deserialize(&mut body) };
+        model.ok().filter(Self::is_sound).ok_or_else(damaged)
     }
 }

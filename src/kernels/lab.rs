@@ -24,6 +24,11 @@ fn linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
 }
 
+/// One sRGB colour, with components in 0..1, as `[L, a, b]`.
+pub fn lab_of(colour: [f32; 3]) -> [f32; 3] {
+    lab_from_linear(colour.map(linear))
+}
+
 /// One colour of linear sRGB as `[L, a, b]`.
 #[inline(always)]
 fn lab_from_linear([red, green, blue]: [f32; 3]) -> [f32; 3] {

@@ -16,6 +16,11 @@ const JITTER: f64 = 1e-4;
 /// Distances are measured for this many samples at once, which stay in the cache while the landmarks pass.
 const BLOCK: usize = 16;
 
+/// The places of the samples that become landmarks.
+pub fn landmarks_among(labels: &[usize]) -> Vec<usize> {
+    super::interleave(labels).into_iter().take(MOST_LANDMARKS).collect()
+}
+
 /// The squared distances from each sample to each landmark, and among the landmarks.
 pub struct Distances {
     landmarks: Matrix,
@@ -25,8 +30,7 @@ pub struct Distances {
 
 impl Distances {
     pub fn of(samples: &Samples) -> Self {
-        let chosen: Vec<usize> =
-            super::interleave(&samples.labels).into_iter().take(MOST_LANDMARKS).collect();
+        let chosen = landmarks_among(&samples.labels);
         let (landmarks, rows) =
             (samples.features.select(&chosen), samples.features.rows().collect::<Vec<_>>());
         let measure = |block: &[&[f32]]| {
@@ -88,16 +92,19 @@ impl Embedding<'_> {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Machine {
     factors: Matrix,
-    landmarks: Matrix,
+    pub landmarks: Matrix,
     gamma: f64,
     /// For each class: one for each landmark, and then the bias.
     coefficients: Matrix<f64>,
 }
 
 impl Machine {
+    pub fn scaled(&self, features: &[f32]) -> Vec<f32> {
+        features.iter().zip(self.factors.row(0)).map(|(value, factor)| value * factor).collect()
+    }
+
     pub fn scores(&self, features: &[f32]) -> Vec<f64> {
-        let scaled: Vec<f32> =
-            features.iter().zip(self.factors.row(0)).map(|(value, factor)| value * factor).collect();
+        let scaled = self.scaled(features);
         let likeness =
             self.landmarks.rows().map(|landmark| bell(self.gamma, squared_distance(&scaled, landmark)));
         let terms: Vec<f64> = likeness.chain([1.0]).collect();

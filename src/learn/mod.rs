@@ -20,7 +20,7 @@ use self::calibration::Calibration;
 pub use self::conjugate::conjugate_gradients;
 use self::kernel::Machine;
 pub use self::kmeans::Codebook;
-pub use self::matrix::{Matrix, argmax};
+pub use self::matrix::{Cholesky, Matrix, argmax};
 use self::nearest::Nearest;
 pub use self::samples::{Samples, interleave, shuffle};
 
@@ -64,6 +64,34 @@ impl Classifier {
     pub fn left_out(&self, sample: usize, may_see: impl Fn(usize) -> bool) -> Option<Vec<f64>> {
         let Rule::Nearest(nearest) = &self.rule else { return None };
         Some(self.calibration.probabilities(&nearest.scores(nearest.features.row(sample), may_see)))
+    }
+
+    /// The training samples that the rule keeps, as [`Self::scaled`] gives them.
+    pub fn examples(&self) -> &Matrix {
+        match &self.rule {
+            Rule::Nearest(nearest) => &nearest.features,
+            Rule::Kernel(machine) => &machine.landmarks,
+        }
+    }
+
+    /// The place of each of those among the samples that had these `labels`.
+    pub fn places_of_examples(&self, labels: &[usize]) -> Vec<usize> {
+        match &self.rule {
+            Rule::Nearest(_) => (0..labels.len()).collect(),
+            Rule::Kernel(_) => kernel::landmarks_among(labels),
+        }
+    }
+
+    /// Features in the units in which the rule measures distance.
+    pub fn scaled(&self, features: &[f32]) -> Vec<f32> {
+        let Rule::Kernel(machine) = &self.rule else { return features.to_vec() };
+        machine.scaled(features)
+    }
+
+    /// The inverse of that.
+    pub fn unscaled(&self, example: &[f32]) -> Vec<f32> {
+        let factors = self.scaled(&vec![1.0; example.len()]);
+        example.iter().zip(factors).map(|(value, factor)| value / factor.max(1e-12)).collect()
     }
 
     /// Whether a classifier that was read from a file is whole, and has this shape.

@@ -54,8 +54,14 @@ pub fn sorted_paths(answers: JsValue) -> Result<Vec<String>> {
 }
 
 #[wasm_bindgen(js_name = predictionsCsv)]
-pub fn predictions_csv(answers: JsValue) -> Result<String> {
-    Ok(predictions::predictions_csv(&from_js::<Vec<Answer>>(answers, "predictions")?))
+pub fn predictions_csv(answers: JsValue, corrections: JsValue) -> Result<String> {
+    let corrections: Vec<Option<String>> = from_js(corrections, "corrections")?;
+    Ok(predictions::corrected_csv(&from_js::<Vec<Answer>>(answers, "predictions")?, &corrections))
+}
+
+#[wasm_bindgen(js_name = placeInClasses)]
+pub fn place_in_classes(paths: Vec<String>) -> JsValue {
+    to_js(&classify::place_in_classes(&paths))
 }
 
 #[wasm_bindgen(js_name = Collection)]
@@ -63,18 +69,28 @@ pub struct JsCollection(Collection);
 
 #[wasm_bindgen(js_class = Collection)]
 impl JsCollection {
-    /// `images` holds the descriptions, class after class.
+    /// `images` holds the descriptions, class after class. `extra` ones are for testing a model, or adding to it.
     #[wasm_bindgen(constructor)]
-    pub fn new(classes: JsValue, images: Vec<Uint8Array>) -> Result<Self> {
+    pub fn new(classes: JsValue, images: Vec<Uint8Array>, extra: bool) -> Result<Self> {
         let mut images = unpack_all(&images)?.into_iter();
         let fill = |class: Class| (class.label, images.by_ref().take(class.images).collect());
-        Collection::new(from_js::<Vec<Class>>(classes, "classes")?.into_iter().map(fill).collect()).map(Self)
+        let classes = from_js::<Vec<Class>>(classes, "classes")?.into_iter().map(fill).collect();
+        if extra { Collection::extra(classes) } else { Collection::new(classes) }.map(Self)
     }
 
     pub fn sizes(&self) -> JsValue {
         to_js(
             &self.0.sizes().map(|(label, images)| Class { label: label.into(), images }).collect::<Vec<_>>(),
         )
+    }
+
+    pub fn conflicts(&self) -> JsValue {
+        to_js(&self.0.conflicts())
+    }
+
+    #[wasm_bindgen(js_name = evaluateOn)]
+    pub fn evaluate_on(&self, held_out: &Self, options: JsValue) -> Result<JsValue> {
+        Ok(to_js(&classify::evaluate_on(&self.0, &held_out.0, from_js(options, "options")?)?))
     }
 
     pub fn train(&self, options: JsValue) -> Result<Vec<u8>> {
@@ -103,6 +119,12 @@ impl JsClassifier {
 
     pub fn labels(&self) -> Vec<String> {
         self.0.classes().to_vec()
+    }
+
+    /// `renamed` lists pairs of an old name and a new one or null.
+    pub fn corrected(&self, images: &JsCollection, renamed: JsValue) -> Result<Vec<u8>> {
+        let renamed: Vec<(String, Option<String>)> = from_js(renamed, "rename")?;
+        Ok(self.0.corrected(&images.0, &renamed)?.to_bytes())
     }
 
     pub fn read(&self, description: &[u8]) -> Result<Vec<u8>> {

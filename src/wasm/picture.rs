@@ -58,6 +58,12 @@ pub fn preview_file(bytes: &[u8], longest: usize) -> Result<JsValue> {
     Ok(to_js(&Preview { width, height, bytes }))
 }
 
+/// The upright width and height, from the header.
+#[wasm_bindgen(js_name = sizeOfFile)]
+pub fn size_of_file(bytes: &[u8]) -> Result<Vec<usize>> {
+    crate::raster::upright_size(bytes).map(Vec::from)
+}
+
 /// Refuses a file before it is read, or pixels before they are copied.
 #[wasm_bindgen(js_name = checkSizes)]
 pub fn check_sizes(file_bytes: f64, pixels: f64) -> Result<()> {

@@ -101,7 +101,8 @@ test("classes that are dropped while the work is being loaded or erased are kept
   await other.getByRole("heading", { name: "Ready to train" }).waitFor();
   await saved(other);
 
-  // The first tab is now behind, and erases all the same.
+  await button(page, "Work here").click();
+  await button(page, /^=broad/).waitFor();
   await whileDiskIsBusy(page, "classify", async () => {
     await button(page, "Start over").click();
     await button(page, "Remove everything").click();

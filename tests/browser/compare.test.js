@@ -125,3 +125,110 @@ test("a second image that is dropped before the first has opened becomes B", asy
   await page.locator("[data-side=a]").getByText("cat.jpg").waitFor();
   await page.locator("[data-side=b]").getByText("coffee.jpg").waitFor();
 });
+
+/** A gradient, with red squares at the given left edges. */
+const patched = (edges, scale = 1) =>
+  png(
+    paint(300 * scale, 200 * scale, (x, y) =>
+      edges.some((left) => x / scale >= left && x / scale < left + 10 && Math.abs(y / scale - 100) < 5)
+        ? [255, 0, 0]
+        : [x / scale / 2, 90, y / scale],
+    ),
+  );
+
+async function dab(side, share) {
+  await side.locator(".brush").scrollIntoViewIfNeeded();
+  const { x, y, width, height } = await side.locator(".brush").boundingBox();
+  await side.page().mouse.click(x + share * width, y + height / 2);
+}
+
+const pickMask = (side, path) => side.locator("input[type=file]").first().setInputFiles(path);
+
+test("a selection applies to both images of one shape, and paint adds to a mask file", async (t) => {
+  const root = folder({
+    "a.png": patched([]),
+    "b.png": patched([40, 235]),
+    "mask.png": png(paint(300, 200, (x) => Array(3).fill(x < 100 ? 255 : 0))),
+    "notes.txt": "no image",
+  });
+  const [a, b, mask] = ["a.png", "b.png", "mask.png"].map((name) => join(root, name));
+  const { page } = await visit(t, "#compare");
+  const side = page.locator("[data-side=b]");
+  await drop(page, [a, b]);
+  await pickMask(side, join(root, "notes.txt"));
+  await page.getByRole("alert").getByText("the mask notes.txt").waitFor();
+  await pickMask(side, mask);
+  await showsDistance(page, command("compare", a, b, "--mask", mask).distance);
+  await page.getByLabel("Paint to ignore").check();
+  await dab(side, 0.8);
+  await page.getByRole("heading", { name: "B has the same colours" }).waitFor();
+
+  await page.getByLabel("Link selections").uncheck();
+  await button(side, "Use all").click();
+  await button(side, "Use all").waitFor({ state: "detached" });
+  await button(page.locator("[data-side=a]"), "Use all").waitFor();
+});
+
+test("a folder is ranked against A and its box, and Swap waits for the photo that was clicked", async (t) => {
+  const root = folder({
+    "a.png": patched([]),
+    "b.png": patched([40]),
+    "more/large.png": patched([235], 2),
+    "more/other.jpg": sample("coffee.jpg"),
+  });
+  const [a, large, other] = ["a.png", "more/large.png", "more/other.jpg"].map((name) => join(root, name));
+  const { page } = await visit(t, "#compare");
+  const [sideA, sideB] = ["a", "b"].map((letter) => page.locator(`[data-side=${letter}]`));
+  await drop(page, [a, join(root, "b.png")]);
+  await button(page, "Rank a folder").waitFor();
+  await drop(page, [join(root, "more")]);
+  await page.getByRole("heading", { name: "2 images" }).waitFor();
+  await sideA.getByText("a.png").waitFor();
+
+  await sideA.getByRole("application").press("b");
+  const rows = async () =>
+    String(await downloadFrom(button(page, "Ranking")))
+      .trim()
+      .split("\n")
+      .slice(1);
+  for (const [place, path] of [large, other].entries()) {
+    await page.locator(".ranked button").nth(place).click();
+    await sideB.getByText(path.slice(root.length + 1)).waitFor();
+    await page.locator(".compare[aria-busy=false]").waitFor();
+    const ranked = Number((await rows())[place].split(",")[2]);
+    assert.notEqual(ranked.toFixed(4), command("compare", a, path).distance.toFixed(4));
+    await showsDistance(page, ranked);
+  }
+
+  await page.evaluate(() => {
+    document.querySelector(".ranked button").click();
+    document.querySelector('[aria-label="Swap A and B"]').click();
+  });
+  await sideB.getByText("a.png").waitFor();
+  await sideA.getByText("large.png").waitFor();
+});
+
+test("on a phone, a swipe over a photo scrolls until a tool is chosen", async (t) => {
+  const phone = { viewport: { width: 390, height: 700 }, hasTouch: true, isMobile: true };
+  const { page, context } = await visit(t, "#compare", phone);
+  await button(page, /Colour/).click();
+  await page.getByAltText("A recoloured").waitFor();
+  const session = await context.newCDPSession(page);
+  async function swipe() {
+    const photo = page.locator("[data-side=a]").getByRole("application");
+    await photo.scrollIntoViewIfNeeded();
+    const { x, y, width, height } = await photo.boundingBox();
+    const at = (step) => [{ x: x + width / 2 + 5 * step, y: y + height * 0.8 - 12 * step }];
+    await session.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: at(0) });
+    for (let step = 1; step < 9; step++)
+      await session.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: at(step) });
+    await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    return async () => y - (await photo.boundingBox()).y;
+  }
+  const scrolled = await swipe();
+  assert.ok((await scrolled()) > 30);
+  assert.equal(await button(page, "Use all").count(), 0);
+  await page.getByLabel("Box a region").check();
+  await swipe();
+  await button(page, "Use all").first().waitFor();
+});

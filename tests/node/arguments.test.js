@@ -17,6 +17,8 @@ test("an unknown key is named", async () => {
     amount: () => likeness.recolour(cat, cat, { amount: 0.5 }),
     size: () => likeness.preview(cat, { size: 9 }),
     Bins: () => likeness.rank({ reference: cat, images: [cat], Bins: 8 }),
+    epochs: () => likeness.train({ classes: { a: [cat], b: [cat] }, epochs: 3 }),
+    threshold: () => likeness.predict({ model: cat, images: [cat], threshold: 0.9 }),
     files: () => likeness.distanceMatrix({ images: [cat], files: [] }),
   };
   for (const [key, call] of Object.entries(calls))

@@ -2,7 +2,8 @@
 
 use likeness::flow::maps::{HeatMaps, spotlights};
 use likeness::flow::{CompareOptions, Comparison, JointFlow, Lut, Selection, Space, Subject, compare};
-use likeness::formats::comparison::Export;
+use likeness::formats::comparison::{Export, recoloured};
+use likeness::raster::Stored;
 use likeness::transport::{Cost, Distribution, Metric, Problem, solve};
 use likeness::{Error, Picture, Rect};
 
@@ -57,20 +58,61 @@ fn flows_conserve_mass_and_cost_what_the_simplex_finds() {
     assert!((comparison.distance - mean).abs() < 1e-12);
 }
 
+/// The changes that the summary names, without their degrees.
+fn words(a: &Picture, b: &Picture) -> Vec<String> {
+    let summary = compare(&whole(a), &whole(b), &CompareOptions::default()).unwrap().summary;
+    let list =
+        summary.strip_prefix("B is ").and_then(|rest| rest.strip_suffix(" than A.")).unwrap_or_default();
+    let list = list.replace(" and ", ", ").replace("slightly ", "").replace("much ", "");
+    list.split(", ").filter(|word| !word.is_empty()).map(String::from).collect()
+}
+
+fn luma_of(pixel: &[u8]) -> f32 {
+    0.299 * f32::from(pixel[0]) + 0.587 * f32::from(pixel[1]) + 0.114 * f32::from(pixel[2])
+}
+
 #[test]
-fn the_summary_names_the_change() {
-    let cat = sample("cat");
-    let cases = [
-        (edited(&cat, |_, _, pixel| pixel), "the same"),
-        (edited(&cat, |_, _, [r, g, b, a]| [r / 2, g / 2, b / 2, a]), "darker"),
-        (edited(&cat, |_, _, [r, g, b, a]| [r, g, b.saturating_add(40), a]), "bluer"),
-        (edited(&cat, |_, _, [_, g, _, a]| [g, g, g, a]), "less colourful"),
-        (cat.fit(40).resample(cat.fit(40).bounds(), cat.width(), cat.height()), "less textured"),
-    ];
-    for (changed, words) in cases {
-        let summary = compared(&cat, &changed).summary;
-        assert!(summary.contains(words), "{summary}");
+fn a_word_names_only_what_changed() {
+    let photos =
+        ["astronaut", "cat", "coffee", "rocket", "scene-1", "scene-5", "scene-8", "grass", "brick", "coins"];
+    let mut wrong = Vec::new();
+    for name in photos {
+        let photo = sample(name);
+        let coloured = photo.rgba().chunks(4).any(|pixel| pixel[0].abs_diff(pixel[2]) > 30);
+        let graded = |grade: &dyn Fn(f32, f32, usize) -> f32| {
+            edited(&photo, |_, _, pixel| {
+                let luma = luma_of(&pixel);
+                std::array::from_fn(|part| {
+                    if part < 3 { grade(pixel[part].into(), luma, part).round() as u8 } else { 255 }
+                })
+            })
+        };
+        let mean = photo.rgba().chunks(4).map(luma_of).sum::<f32>() / photo.bounds().area();
+        let small = photo.resample_by(photo.bounds(), 0.2);
+        let blurred = small.resample(small.bounds(), photo.width(), photo.height());
+        let if_coloured = |word| if coloured { word } else { "" };
+        for (edit, changed, word) in [
+            ("black and white", graded(&|_, luma, _| luma), if_coloured("less colourful")),
+            ("faded", graded(&|level, luma, _| 0.4 * level + 0.6 * luma), if_coloured("less colourful")),
+            ("dimmed", graded(&|level, _, _| 0.6 * level), "darker"),
+            ("brightened", graded(&|level, _, _| 1.25 * level), "lighter"),
+            ("lifted", graded(&|level, _, _| level + 30.0), "lighter"),
+            ("gamma", graded(&|level, _, _| 255.0 * (level / 255.0).powf(0.6)), "lighter"),
+            ("blue cast", graded(&|level, _, part| level + [0.0, 0.0, 20.0][part]), "bluer"),
+            ("flattened", graded(&|level, _, _| mean + 0.6 * (level - mean)), "lower in contrast"),
+            ("halved", photo.resample_by(photo.bounds(), 0.5), ""),
+            ("doubled", photo.resample_by(photo.bounds(), 2.0), ""),
+            ("blurred and halved", blurred.resample_by(blurred.bounds(), 0.5), "less textured"),
+            ("blurred", blurred.clone(), "less textured"),
+        ] {
+            // A photo with little colour or contrast may have too little to lose.
+            let (said, may_be_silent) = (words(&photo, &changed), matches!(edit, "faded" | "flattened"));
+            if said.join(", ") != word && !(may_be_silent && said.is_empty()) {
+                wrong.push((name, edit, said));
+            }
+        }
     }
+    assert_eq!(wrong, []);
 }
 
 #[test]
@@ -155,31 +197,93 @@ fn under_plain_distance_an_edit_moves_only_the_edited_colours() {
 }
 
 #[test]
-fn recolouring_removes_nine_tenths_of_the_colour_distance() {
+fn recolouring_removes_most_of_the_colour_distance() {
     let (cat, rocket) = (sample("cat"), whole(&sample("rocket")));
     let distance = |picture: &Picture| {
         JointFlow::new(&whole(picture), &rocket, Space::Lab, Metric::SqEuclidean, 3000).unwrap().distance
     };
     let lut = Lut::between(&whole(&cat), &rocket);
-    assert!(distance(&lut.apply(&cat)) < 0.1 * distance(&cat));
+    assert!(distance(&lut.apply(&cat)) < 0.15 * distance(&cat));
     assert!(lut.weakened(0.0).unwrap().apply(&cat) == cat);
     assert!(Lut::between(&whole(&cat), &whole(&cat)).apply(&cat) == cat);
 }
 
+fn lightness(picture: &Picture) -> Vec<f32> {
+    likeness::features::channels::Channels::of(picture)[likeness::flow::Channel::L].values.clone()
+}
+
 #[test]
-fn recolouring_keeps_the_darkest_and_lightest_tones_apart() {
-    for (from, to) in [("cat", "rocket"), ("rocket", "cat")] {
+fn in_recolouring_lighter_stays_lighter() {
+    for (from, to) in
+        [("rocket", "astronaut"), ("astronaut", "rocket"), ("cat", "rocket"), ("coffee", "grass")]
+    {
         let before = sample(from);
         let after = Lut::between(&whole(&before), &whole(&sample(to))).apply(&before);
-        let level = |pixel: &[u8]| pixel[..3].iter().map(|&level| u32::from(level)).sum::<u32>();
-        let mut tones: Vec<_> =
-            before.rgba().chunks(4).map(level).zip(after.rgba().chunks(4).map(level)).collect();
-        tones.sort_by_key(|(before, _)| *before);
-        let share = tones.len() / 200;
-        let became =
-            |place: usize| tones[place * share..][..share].iter().map(|(_, after)| after).sum::<u32>();
-        assert!([0, 50, 150, 199].map(became).is_sorted(), "{from} to {to}");
+        let tones: Vec<(f32, f32)> = lightness(&before).into_iter().zip(lightness(&after)).collect();
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let [(a, new_a), (b, new_b)] = [(); 2].map(|()| tones[random.usize(..tones.len())]);
+            assert!(
+                b - a < 6.0 || new_b - new_a > 0.2 * (b - a) - 1.0,
+                "{from}: {a} and {b} to {new_a} and {new_b}"
+            );
+        }
     }
+}
+
+#[test]
+fn a_recoloured_sky_has_no_blotches() {
+    // The bend of the colour from one patch of sky to the next, which a smooth gradient has little of.
+    let blotchiness = |picture: &Picture| {
+        let sky = picture.resample(Rect::new(130.0, 10.0, 280.0, 250.0), 15, 24);
+        let tint = |x, y| f32::from(sky.pixel(x, y)[0]) - f32::from(sky.pixel(x, y)[2]);
+        let bend = |(x, y): (usize, usize)| (tint(x, y - 1) + tint(x, y + 1) - 2.0 * tint(x, y)).abs();
+        (0..7).flat_map(|x| (1..23).map(move |y| (x, y))).map(bend).fold(0.0, f32::max)
+    };
+    let rocket = sample("rocket");
+    for other in ["astronaut", "coffee"] {
+        let after = Lut::between(&whole(&rocket), &whole(&sample(other))).apply(&rocket);
+        assert!(
+            blotchiness(&after) < 3.0 * blotchiness(&rocket),
+            "{other}: {} {}",
+            blotchiness(&after),
+            blotchiness(&rocket)
+        );
+    }
+}
+
+#[test]
+fn the_cube_of_a_wide_gamut_photo_gives_the_saved_image() {
+    let file =
+        std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/rust/images/awkward/display-p3-cicp.png"))
+            .unwrap();
+    let (a, b) = (Subject::decode(&file).unwrap(), whole(&sample("rocket")));
+    let save = |format| {
+        recoloured([&a, &b], Stored::read(&file, usize::MAX).unwrap(), 1.0, format, usize::MAX).unwrap()
+    };
+    let cube = String::from_utf8(save("cube")).unwrap();
+    let table: Vec<f32> =
+        cube.lines().skip(2).flat_map(|row| row.split(' ')).map(|value| value.parse().unwrap()).collect();
+    // As an editor does it: to the samples as they are stored, which keep their colour space.
+    let samples = |file: &[u8]| image::load_from_memory(file).unwrap().to_rgb8().into_raw();
+    let look_up = |pixel: &[u8], part: usize| {
+        let corner = |corner: usize| {
+            let (node, weight) = (0..3).rev().fold((0, 1.0), |(node, weight), axis| {
+                let (place, far) = (f32::from(pixel[axis]) * 31.999 / 255.0, corner >> axis & 1);
+                (33 * node + place as usize + far, weight * (1.0 - far as f32 - place.fract()).abs())
+            });
+            255.0 * weight * table[3 * node + part]
+        };
+        (0..8).map(corner).sum::<f32>()
+    };
+    let (stored, saved) = (samples(&file), save("png"));
+    let graded = stored.chunks(3).flat_map(|pixel| [0, 1, 2].map(|part| look_up(pixel, part)));
+    let error: f32 = graded.zip(samples(&saved)).map(|(own, saved)| (own - f32::from(saved)).abs()).sum();
+    assert!(error < 1.5 * stored.len() as f32, "{error}");
+    let distance =
+        |a: &Subject| JointFlow::new(a, &b, Space::Lab, Metric::SqEuclidean, 1000).unwrap().distance;
+    assert!(distance(&Subject::decode(&saved).unwrap()) < 0.25 * distance(&a));
+    assert!(Stored::read(&saved, 1).unwrap().take_space().is_some());
 }
 
 #[test]

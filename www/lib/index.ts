@@ -14,5 +14,6 @@ export * from "./predict.ts";
 export * from "./preview.ts";
 export * from "./project.ts";
 export * from "./review.ts";
+export { type Part, samePart } from "./sides.ts";
 export * from "./transport.ts";
 export type * from "./types.ts";

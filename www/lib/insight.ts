@@ -3,6 +3,7 @@
 import type { Classes } from "./classify.ts";
 import type { ChannelFlow } from "./compare.ts";
 import { describe, describeClasses, openClassifier } from "./describe.ts";
+import { demandKeys } from "./error.ts";
 import { run } from "./pool.ts";
 import type { TrainedModel } from "./predict.ts";
 import type { BatchOptions, Box, Cancellable, ImageInput, Skipped } from "./types.ts";
@@ -39,6 +40,7 @@ export interface ClassDifference {
 export async function visualWords(
   request: BatchOptions<never> & { model: TrainedModel; classes: Classes },
 ): Promise<Vocabulary> {
+  demandKeys(request, "the request", ["model", "classes", "signal", "onProgress"]);
   const { model, classes, signal } = request ?? {};
   const { info, setups } = await openClassifier(model, signal);
   const { images, places, skipped } = await describeClasses(classes, info, request);
@@ -51,6 +53,7 @@ export async function visualWords(
 export async function findWords(
   request: Cancellable & { model: TrainedModel; image: ImageInput },
 ): Promise<Spot[]> {
+  demandKeys(request, "the request", ["model", "image", "signal"]);
   const { model, image, signal } = request ?? {};
   const { info, setups } = await openClassifier(model, signal);
   return run("spots", [await describe(image, info, { signal })], { setups, signal });
@@ -60,6 +63,7 @@ export async function findWords(
 export async function classDifference(
   request: BatchOptions<never> & { a: ImageInput[]; b: ImageInput[] },
 ): Promise<ClassDifference> {
+  demandKeys(request, "the request", ["a", "b", "signal", "onProgress"]);
   const { a, b, signal } = request ?? {};
   const { images, skipped } = await describeClasses({ a, b }, { method: "classic" }, request ?? {});
   const ofA = images.descriptions.splice(0, images.classes[0]?.images);

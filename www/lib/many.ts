@@ -1,12 +1,12 @@
 // Distances among many images, each analysed once.
 
 import { demand, demandKeys } from "./error.ts";
-import { batch } from "./images.ts";
+import { batch, sendable } from "./images.ts";
 import { type RunOptions, run } from "./pool.ts";
 import { rowsOf } from "./rows.ts";
-import { side } from "./sides.ts";
+import { type Part, samePart, side } from "./sides.ts";
 import type { Digest } from "./tasks/compare.ts";
-import type { BatchOptions, Box, FileId, ImageInput, Mask, Skipped } from "./types.ts";
+import type { BatchOptions, FileId, ImageInput, Skipped } from "./types.ts";
 
 export interface MatrixRequest extends BatchOptions<{ file: FileId }> {
   images: ImageInput[];
@@ -14,18 +14,10 @@ export interface MatrixRequest extends BatchOptions<{ file: FileId }> {
   bins?: number;
 }
 
-export interface Part {
-  box?: Box;
-  mask?: Mask;
-}
-
-export interface RankRequest extends MatrixRequest {
+export interface RankRequest extends MatrixRequest, Part {
   reference: ImageInput;
-  /** Which pixels of the reference count. */
-  box?: Box;
-  mask?: Mask;
-  /** Which pixels of an image count, given its place in `images`. By default, all. */
-  select?: (index: number) => Part | undefined | Promise<Part | undefined>;
+  /** Whether the reference's `box` and `mask` apply to every image of its shape too. */
+  linked?: boolean;
 }
 
 export interface Standing {
@@ -63,21 +55,29 @@ async function digestOf(image: ImageInput, bins: number | undefined, options: Ru
   return digest;
 }
 
-function analyse({ images, bins, signal, onProgress, select }: MatrixRequest & Pick<RankRequest, "select">) {
+const sizeOf = async (image: ImageInput, options: RunOptions) =>
+  run("sizeOf", [await sendable(image)], options);
+
+type Select = (image: ImageInput, options: RunOptions) => Promise<Part | undefined>;
+
+function analyse({ images, bins, signal, onProgress }: MatrixRequest, select?: Select) {
   return batch(images, { onProgress }, async (image, file, lane, index) => ({
     file,
     index,
-    digest: await digestOf(image, bins, { signal, lane }, await select?.(index)),
+    digest: await digestOf(image, bins, { signal, lane }, await select?.(image, { signal, lane })),
   }));
 }
 
 /** Measures each image's distance from a reference. An unreadable image is listed in `skipped`. */
 export async function rank(request: RankRequest): Promise<Ranking> {
   demand(Array.isArray(request?.images), "images must be a list");
-  demandKeys(request, "the request", ["reference", "box", "mask", "select", ...BATCH]);
-  const { reference, box, mask, bins, signal } = request;
+  demandKeys(request, "the request", ["reference", "box", "mask", "linked", ...BATCH]);
+  const { reference, box, mask, linked, bins, signal } = request;
   const origin = await digestOf(reference, bins, { signal }, { box, mask });
-  const { results, skipped } = await analyse(request);
+  const shape = linked && (box || mask) ? await sizeOf(reference, { signal }) : undefined;
+  const select: Select = async (image, options) =>
+    shape && samePart({ box, mask }, shape, await sizeOf(image, options));
+  const { results, skipped } = await analyse(request, select);
   const standings = await run("rank", [origin, results.map(({ digest }) => digest)], { signal });
   const images = results.map(({ file, index }, at) => ({ file, index, ...(standings[at] as Standing) }));
   return { images, skipped };

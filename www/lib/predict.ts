@@ -2,7 +2,7 @@
 
 import type { TrainOptions } from "./classify.ts";
 import { describe, openClassifier } from "./describe.ts";
-import { demand } from "./error.ts";
+import { demand, demandKeys } from "./error.ts";
 import { batch } from "./images.ts";
 import { run } from "./pool.ts";
 import type { BatchOptions, FileId, ImageInput, Skipped } from "./types.ts";
@@ -20,7 +20,10 @@ export interface Verdict {
   label: string;
   /** Its probability, if all answers were equally likely beforehand. */
   score: number;
+  /** Whether the score is below the threshold, or the image is unfamiliar. */
   unsure: boolean;
+  /** Whether the image, or one of the pair, is like none of the classes. The score then means little. */
+  unfamiliar?: boolean;
 }
 
 /** `index` is the place of the image or pair in the input. */
@@ -47,6 +50,7 @@ export function predict(request: PredictRequest): Promise<Predictions<Prediction
 export function predict(request: PairsRequest): Promise<Predictions<PairPrediction>>;
 export async function predict(request: PredictRequest | PairsRequest): Promise<Predictions<Verdict>> {
   demand(typeof request === "object" && request, "give { model, images } or { model, pairs }");
+  demandKeys(request, "the request", ["model", "images", "pairs", "unsureBelow", "signal", "onProgress"]);
   const { unsureBelow = 0 } = request;
   demand(
     typeof unsureBelow === "number" && unsureBelow >= 0 && unsureBelow <= 1,
@@ -99,7 +103,8 @@ async function judgePairs(request: PairsRequest): Promise<Predictions<PairPredic
 export const inspectModel = async (model: TrainedModel): Promise<ModelInfo> =>
   (await openClassifier(model)).info;
 
-type Named = Verdict & ({ file: FileId } | { a: FileId; b: FileId });
+/** `correction` is the class that a person has given instead. */
+type Named = Verdict & { correction?: string } & ({ file: FileId } | { a: FileId; b: FileId });
 
 function answers(predictions: Named[]) {
   demand(
@@ -112,9 +117,9 @@ function answers(predictions: Named[]) {
   ]);
 }
 
-/** The answers as CSV, as the command's `--out` writes it. */
+/** The answers as CSV, as the command's `--out` writes it. With corrections, it also says whose each label is. */
 export const predictionsCsv = async (predictions: Named[]): Promise<string> =>
-  run("predictionsCsv", [answers(predictions)]);
+  run("predictionsCsv", [answers(predictions), predictions.map(({ correction }) => correction)]);
 
 /** For each answer, a safe path of its own in its class's folder, as the command's `--sort-into` gives it. */
 export const sortedPaths = async (predictions: (Verdict & { file: FileId })[]): Promise<string[]> =>

@@ -74,6 +74,46 @@ fn validation_points_at_a_misfiled_image() {
 }
 
 #[test]
+fn a_split_is_no_pair_of_classes_and_is_validated_on() {
+    let root = folder();
+    let path = |name: &str| root.path().join(name);
+    for folder in ["split/test/fine", "split/test/coarse é"] {
+        fs::create_dir_all(path(folder)).unwrap();
+    }
+    for (from, to) in
+        [("set", "train"), ("new/0.png", "test/fine/0.png"), ("new/1.png", "test/coarse é/1.png")]
+    {
+        fs::rename(path(from), path("split").join(to)).unwrap();
+    }
+    let trained = likeness(&root, "train images split --method classic --out m").unwrap();
+    assert_eq!(
+        trained["classes"],
+        json!([{ "label": "coarse é", "images": 5 }, { "label": "fine", "images": 5 }])
+    );
+    let result = likeness(&root, "evaluate images split --method classic").unwrap();
+    assert_eq!((&result["protocol"], &result["confusion"]), (&json!("split"), &json!([[1, 0], [0, 1]])));
+    let result = likeness(&root, "evaluate images split --method classic --protocol folds").unwrap();
+    assert_eq!(result["confusion"], json!([[5, 0], [0, 5]]));
+}
+
+#[test]
+fn a_model_is_added_to_and_a_copy_in_two_classes_is_named() {
+    let root = folder();
+    likeness(&root, "train images set --method classic --out m").unwrap();
+    fs::create_dir_all(root.path().join("more/broad")).unwrap();
+    (0..3).for_each(|seed| {
+        fs::write(root.path().join(format!("more/broad/{seed}.png")), texture(2, seed).to_png()).unwrap()
+    });
+    likeness(&root, "train images more --from m --out better").unwrap();
+    let result = likeness(&root, "predict better new more/broad/0.png").unwrap();
+    assert_eq!(column(&result["predictions"], "label"), json!(["fine", "coarse é", "broad"]));
+
+    fs::copy(root.path().join("set/fine/1.png"), root.path().join("set/coarse é/copy.png")).unwrap();
+    let trained = likeness(&root, "train images set --method classic --out m").unwrap();
+    assert_eq!(trained["conflicts"], json!([["set/coarse é/copy.png", "set/fine/1.png"]]));
+}
+
+#[test]
 fn each_refusal_names_its_cause() {
     let root = folder();
     let refused = |arguments: &str, cause: &str| {

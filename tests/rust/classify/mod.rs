@@ -1,6 +1,7 @@
 //! Classify through the public API, on made-up textures.
 
 mod command;
+mod corrections;
 mod model_file;
 
 use likeness::classify::*;
@@ -16,6 +17,18 @@ fn texture(class: usize, seed: u64) -> Picture {
         let level = base + 120 * (([x, y][class / 3] + phase) / gap % 2) as u8 + random.u8(..16);
         [level, level, level, 255]
     })
+}
+
+fn sample(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/www/public/samples/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn network() -> Option<Network> {
+    crate::network::model_file().map(|file| Network::from_bytes(&std::fs::read(file).unwrap()).unwrap())
+}
+
+fn answer(model: &Model, image: &Description) -> Verdict {
+    model.judge(&model.read(image).unwrap(), UNSURE_BELOW).unwrap()
 }
 
 fn described(options: TrainOptions, class: usize, seeds: std::ops::Range<u64>) -> Vec<Description> {
@@ -47,8 +60,7 @@ fn six_unequal_grey_classes_are_learned_from_five_images() {
 
 #[test]
 fn learned_tells_the_same_textures_apart() {
-    let Some(file) = crate::network::model_file() else { return };
-    let network = Network::from_bytes(&std::fs::read(file).unwrap()).unwrap();
+    let Some(network) = network() else { return };
     let describe = |class, seed| Recipe::Learned.describe(&texture(class, seed), Some(&network)).unwrap();
     let class = |class: usize| (class.to_string(), vec![describe(class, 0), describe(class, 1)]);
     let options = TrainOptions { method: Method::Learned, ..TrainOptions::default() };
@@ -97,6 +109,32 @@ fn copies_do_not_leak_into_validation() {
         assert!(result.duplicates == 100 && !result.optimistic && result.interval[0] < 0.5, "{result:?}");
         assert!(result.confidence < 0.7, "{}", result.confidence);
     }
+}
+
+/// Each scene is drawn by chance, so any accuracy far above chance comes from having seen its other frames.
+#[test]
+fn frames_of_one_video_do_not_leak_into_validation() {
+    let frame = |scene: u64, step: usize| {
+        let shade = |x: usize, y: usize| {
+            fastrand::Rng::with_seed(1000 * scene + (x / 24 + 9 * (y / 24)) as u64).u32(..) | 255
+        };
+        Recipe::Classic
+            .describe(&Picture::from_fn(96, 96, |x, y| shade(x + step, y).to_be_bytes()), None)
+            .unwrap()
+    };
+    let class = |first: u64| {
+        (
+            first.to_string(),
+            (first..first + 15).flat_map(|scene| [0, 1, 2].map(|step| frame(scene, step))).collect(),
+        )
+    };
+    let result = evaluate(
+        &Collection::new(vec![class(0), class(50)]).unwrap(),
+        TrainOptions::default(),
+        Protocol::Folds,
+    )
+    .unwrap();
+    assert!(result.duplicates == 0 && result.accuracy < 0.75, "{}", result.accuracy);
 }
 
 #[test]
@@ -159,4 +197,77 @@ fn the_mean_field_between_classes_sums_to_the_difference_of_their_means() {
     let difference = class_difference(&[grey(0), grey(119)], &[grey(255)]).unwrap();
     assert!((difference.channels[0].field.iter().sum::<f64>() - 75.0).abs() < 0.1);
     assert!(difference.summary.contains("lighter"), "{}", difference.summary);
+}
+
+#[test]
+fn an_image_like_none_of_the_classes_is_unsure_whatever_its_score() {
+    let network = network();
+    for method in [Method::Classic].into_iter().chain(network.as_ref().map(|_| Method::Learned)) {
+        let options = TrainOptions { method, ..TrainOptions::default() };
+        let describe = |picture: &Picture| options.recipe().describe(picture, network.as_ref()).unwrap();
+        let tiles = |name: &str, tiles: std::ops::Range<usize>| -> Vec<Description> {
+            let photo = Picture::decode(&sample(name)).unwrap();
+            let side = photo.width() / 3;
+            let tile = |at: usize| {
+                Picture::from_fn(side, side, |x, y| photo.pixel(at % 3 * side + x, at / 3 * side + y))
+            };
+            tiles.map(|at| describe(&tile(at))).collect()
+        };
+        let classes = ["grass.jpg", "gravel.jpg"].map(|name| (name.to_owned(), tiles(name, 0..7)));
+        let model = Model::train(&Collection::new(classes.into()).unwrap(), options).unwrap();
+        let own = tiles("grass.jpg", 7..9);
+        assert!(own.iter().all(|tile| !answer(&model, tile).unfamiliar), "{method:?}");
+        for name in ["astronaut.jpg", "rocket.jpg", "coins.jpg", "brick.jpg"] {
+            let [other, own] = [&describe(&Picture::decode(&sample(name)).unwrap()), &own[0]]
+                .map(|image| model.read(image).unwrap());
+            let (alone, paired) =
+                (model.judge(&other, 0.0).unwrap(), model.judge_pair(&own, &other, 0.0).unwrap());
+            assert!(alone.unfamiliar && alone.unsure && paired.unsure, "{method:?} {name}");
+        }
+    }
+}
+
+#[test]
+fn the_brightness_of_deep_images_counts_only_where_the_classes_differ_in_it() {
+    let deep = |class: usize, seed: u64, gain: u16| {
+        let picture = texture(class, seed);
+        let samples: Vec<u16> = picture.rgba().chunks(4).map(|pixel| gain * u16::from(pixel[0])).collect();
+        let size = [picture.width() as u32, picture.height() as u32];
+        let file = crate::images::files::tiff_of::<tiff::encoder::colortype::Gray16>(size, &samples, &[]);
+        Recipe::Classic.describe_file(&file, None).unwrap()
+    };
+    let trained = |kinds: [(usize, u16); 2]| {
+        let class = |(index, (class, gain)): (u64, (usize, u16))| {
+            (index.to_string(), (0..8).map(|seed| deep(class, 10 * index + seed, gain)).collect())
+        };
+        Model::train(
+            &Collection::new((0..).zip(kinds).map(class).collect()).unwrap(),
+            TrainOptions::default(),
+        )
+        .unwrap()
+    };
+    let (by_texture, by_gain) = (trained([(0, 16), (1, 16)]), trained([(1, 16), (1, 64)]));
+    for seed in 30..34 {
+        let scores = [16, 19, 250].map(|gain| answer(&by_texture, &deep(1, seed, gain)));
+        assert!(
+            scores.iter().all(|own| own.label == "1" && (own.score - scores[0].score).abs() < 0.02),
+            "{scores:?}"
+        );
+        assert_eq!([17, 60].map(|gain| answer(&by_gain, &deep(1, seed, gain)).label), ["0", "1"]);
+    }
+}
+
+#[test]
+fn a_split_is_tested_without_the_copies_of_training_images_in_it() {
+    let options = TrainOptions::default();
+    let images = Collection::new(classes(options, &[3, 3, 3])).unwrap();
+    let held_out = |name: &str| {
+        let classes =
+            vec![("0".into(), described(options, 0, 2..6)), (name.into(), described(options, 2, 7..8))];
+        evaluate_on(&images, &Collection::extra(classes).unwrap(), options)
+    };
+    let result = held_out("1").unwrap();
+    assert_eq!(result.confusion, [[3, 0, 0], [0, 0, 1], [0, 0, 0]]);
+    assert_eq!((result.accuracy, result.duplicates, &result.mistakes[0].images[..]), (0.5, 1, &[13][..]));
+    assert!(held_out("new").unwrap_err().to_string().contains("\"new\" is held out"));
 }

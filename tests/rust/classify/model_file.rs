@@ -1,4 +1,4 @@
-//! Damaged model files give an error or a working model, and never a panic.
+//! Older model files give their old answers. Damaged ones give an error or a working model, and never a panic.
 
 use std::sync::LazyLock;
 
@@ -21,6 +21,43 @@ fn file(options: TrainOptions) -> Vec<u8> {
     Model::train(&Collection::new(classes(options, &[2, 2])).unwrap(), options).unwrap().to_bytes()
 }
 
+/// `version-1/` holds models that 0.1.0 trained on brick and grass against cat and coffee, and the answers that it gave.
+#[test]
+fn models_of_version_1_give_the_same_answers_and_can_be_added_to() {
+    type Answers = std::collections::BTreeMap<String, Vec<(Vec<String>, String, f64, bool)>>;
+    let stored = |name: &str| {
+        std::fs::read(format!("{}/tests/rust/classify/version-1/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    };
+    let network = network();
+    for (name, answers) in serde_json::from_slice::<Answers>(&stored("answers.json")).unwrap() {
+        let model = Model::from_bytes(&stored(&format!("{name}.model"))).unwrap();
+        if model.options().method == Method::Learned && network.is_none() {
+            continue;
+        }
+        let describe =
+            |file: &str| model.options().recipe().describe_file(&sample(file), network.as_ref()).unwrap();
+        for (files, label, score, unsure) in answers {
+            let verdict = match &files
+                .iter()
+                .map(|file| model.read(&describe(file)).unwrap())
+                .collect::<Vec<_>>()[..]
+            {
+                [first, second] => model.judge_pair(first, second, UNSURE_BELOW),
+                alone => model.judge(&alone[0], UNSURE_BELOW),
+            };
+            assert_eq!(verdict, Ok(Verdict { label, score, unsure, unfamiliar: false }), "{name} {files:?}");
+        }
+        assert!(Model::from_bytes(&model.to_bytes()).unwrap() == model);
+        if model.options().kind == Kind::Images {
+            let added = vec![("space".into(), vec![describe("astronaut.jpg"), describe("retouched.jpg")])];
+            let corrected = model.corrected(&Collection::extra(added).unwrap(), &[]).unwrap();
+            let labels = ["brick.jpg", "cat.jpg", "astronaut.jpg"]
+                .map(|file| answer(&corrected, &describe(file)).label);
+            assert_eq!(labels, ["grey", "colour", "space"], "{name}");
+        }
+    }
+}
+
 #[test]
 fn each_kind_of_damage_has_its_code() {
     let file = file(OPTIONS[0]);
@@ -31,7 +68,7 @@ fn each_kind_of_damage_has_its_code() {
         (file[..12].to_vec(), "damaged_model"),
         (file[..file.len() - 1].to_vec(), "damaged_model"),
         (changed(500), "damaged_model"),
-        (changed(8), "newer_version"),
+        (changed(9), "newer_version"),
     ] {
         assert_eq!(Model::from_bytes(&bytes).unwrap_err().code(), code);
     }

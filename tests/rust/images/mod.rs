@@ -2,7 +2,7 @@
 
 mod awkward;
 mod deep;
-mod files;
+pub mod files;
 pub mod fuzz;
 
 use image::{ImageBuffer, ImageFormat, Luma};

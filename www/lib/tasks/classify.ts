@@ -5,7 +5,7 @@ import type { ModelInfo, Verdict } from "../predict.ts";
 import * as wasm from "../wasm/likeness.js";
 import { withFile } from "./picture.ts";
 
-export { checkLesson, predictionsCsv, sortedPaths } from "../wasm/likeness.js";
+export { checkLesson, placeInClasses, predictionsCsv, sortedPaths } from "../wasm/likeness.js";
 
 /** Each class's size, and the descriptions of all images, class after class. */
 export interface Described {
@@ -23,8 +23,12 @@ export const describeImage = (image: Sendable, options: TrainOptions) =>
     (picture) => wasm.describePicture(picture, options),
   );
 
-function withCollection<Result>(images: Described, use: (collection: wasm.Collection) => Result): Result {
-  const collection = new wasm.Collection(images.classes, images.descriptions);
+function withCollection<Result>(
+  images: Described,
+  use: (collection: wasm.Collection) => Result,
+  extra = false,
+) {
+  const collection = new wasm.Collection(images.classes, images.descriptions, extra);
   try {
     return use(collection);
   } finally {
@@ -32,16 +36,37 @@ function withCollection<Result>(images: Described, use: (collection: wasm.Collec
   }
 }
 
-export const train = (images: Described, options: TrainOptions) =>
-  withCollection(images, (collection) => ({
-    model: collection.train(options),
-    classes: collection.sizes() as ClassSize[],
-  }));
+const lessonOf = (collection: wasm.Collection) => ({
+  classes: collection.sizes() as ClassSize[],
+  conflicts: collection.conflicts() as number[][],
+});
 
-export const evaluate = (images: Described, options: TrainOptions, protocol?: Protocol) =>
+export const train = (images: Described, options: TrainOptions) =>
+  withCollection(images, (collection) => ({ model: collection.train(options), ...lessonOf(collection) }));
+
+export const correct = (images: Described, renamed: [string, string | null][]) =>
   withCollection(
     images,
-    (collection): Omit<Evaluation, "files" | "skipped"> => collection.evaluate(options, protocol),
+    (collection) => ({ model: classifier.corrected(collection, renamed), ...lessonOf(collection) }),
+    true,
+  );
+
+type Evaluated = Omit<Evaluation, "files" | "skipped">;
+
+export const evaluate = (
+  images: Described,
+  options: TrainOptions,
+  protocol?: Protocol,
+  heldOut?: Described,
+) =>
+  withCollection(
+    images,
+    (collection): Evaluated => ({
+      ...(heldOut
+        ? withCollection(heldOut, (test) => collection.evaluateOn(test, options), true)
+        : collection.evaluate(options, protocol)),
+      conflicts: collection.conflicts(),
+    }),
   );
 
 export const classDifference: (a: Uint8Array[], b: Uint8Array[]) => Omit<ClassDifference, "skipped"> =

@@ -6,6 +6,6 @@ export * from "./formats.ts";
 export * from "./locate.ts";
 export * from "./model.ts";
 export * from "./outline.ts";
-export { preview } from "./picture.ts";
+export { preview, sizeOf } from "./picture.ts";
 export * from "./review.ts";
 export * from "./transport.ts";

@@ -1,7 +1,7 @@
 import type { LikenessError } from "../error.ts";
 import { bytesOf, type Sendable } from "../images.ts";
 import type { Box } from "../types.ts";
-import { checkSizes, Picture, previewFile } from "../wasm/likeness.js";
+import { checkSizes, Picture, previewFile, sizeOfFile } from "../wasm/likeness.js";
 
 /** Browsers limit a canvas's area, so a bitmap is read in strips of this many pixels. */
 const STRIP_PIXELS = 4_000_000;
@@ -71,6 +71,16 @@ export async function withFile<Result>(
   }
   return withPicture(image, ofPicture);
 }
+
+export const sizeOf = (image: Sendable) =>
+  withFile(
+    image,
+    (bytes) => {
+      const [width = 0, height = 0] = sizeOfFile(bytes);
+      return { width, height };
+    },
+    ({ width, height }) => ({ width, height }),
+  );
 
 export function preview(
   image: Sendable,

@@ -1,6 +1,6 @@
 // New images: the model's answers, the user's corrections, and exports of both.
 
-import { type ModelInfo, type Progress, predict, predictionsCsv, sortedPaths, type Verdict } from "likeness";
+import { type Progress, predict, predictionsCsv, sortedPaths, type Verdict } from "likeness";
 import { useState } from "preact/hooks";
 import { zip } from "../../ui/archive.ts";
 import { Choice } from "../../ui/Choice.tsx";
@@ -9,42 +9,31 @@ import { Icon, IconButton } from "../../ui/Icon.tsx";
 import { ensureModel } from "../../ui/model.tsx";
 import { PickButton } from "../../ui/PickButton.tsx";
 import { seldom } from "../../ui/pace.ts";
-import { useTask } from "../../ui/useTask.ts";
+import { useAttempt, Waiting } from "../../ui/useAttempt.tsx";
 import { count } from "../../ui/words.ts";
+import { clearNew, relabel } from "./edits.ts";
 import { receive } from "./intake.ts";
 import { ClassMenu, percent, Thumbnail, Tiles, Unreadable } from "./parts.tsx";
-import {
-  change,
-  classes,
-  clearNew,
-  type Entry,
-  fileOf,
-  isStale,
-  newEntries,
-  relabel,
-  work,
-} from "./state.ts";
+import { change, type Entry, fileOf, isStale, type Known, newEntries, work } from "./state.ts";
 import { activity, noteProblem, trainModel } from "./training.ts";
 
-type Row = Verdict & { entry: Entry };
+/** The model's answer, and the class that the user has given instead. */
+type Row = Verdict & { entry: Entry; correction?: string };
 
-interface Props {
-  model: Uint8Array;
-  info: ModelInfo;
-}
+const needsLook = ({ unsure, correction }: Row) => unsure && correction === undefined;
 
 /** Each entry's answer, by id. A model of pairs holds every image against the first. */
 async function judge(
-  { model, info }: Props,
+  { model, info }: Known,
   images: Entry[],
   signal: AbortSignal,
   advance: (done: number) => void,
 ) {
   function onProgress({ done, index, skipped }: Progress<unknown>) {
-    if (skipped) noteProblem(images[index]?.id, skipped.message);
+    noteProblem(images[index]?.id, skipped?.message);
     advance(done);
   }
-  await ensureModel(info.method);
+  await ensureModel(info.method, signal);
   const [request, files] = [{ model, signal, onProgress }, images.map(fileOf)];
   const first = info.kind === "pairs" ? 1 : 0;
   const { predictions } = await (first
@@ -53,18 +42,20 @@ async function judge(
   return new Map(predictions.map((answer) => [images[answer.index + first]?.id, answer as Verdict]));
 }
 
-export function Answers({ model, info }: Props) {
+export function Answers({ model, info, names }: Known) {
   const [images, ofPairs] = [newEntries.value, info.kind === "pairs"];
   const [done, setDone] = useState(0);
-  const answers = useTask(
+  const judging = useAttempt(
     (signal) => (images.length > 0 ? judge({ model, info }, images, signal, seldom(setDone)) : undefined),
     [model, images.map(({ id }) => id).join()],
   );
   const rows = images.flatMap((entry): Row[] => {
-    const answer = answers?.get(entry.id);
+    const answer = judging.result?.get(entry.id);
     if (!answer) return [];
-    const { label, score } = entry.label === undefined || ofPairs ? answer : { label: entry.label, score: 1 };
-    return [{ entry, label, score, unsure: score < work.value.unsureBelow }];
+    const label = (!ofPairs && names?.[info.labels.indexOf(answer.label)]) || answer.label;
+    const { score, unfamiliar } = answer;
+    const unsure = unfamiliar || score < work.value.unsureBelow;
+    return [{ entry, label, score, unsure, unfamiliar, correction: ofPairs ? undefined : entry.label }];
   });
   return (
     <section class="card stack" data-place="new">
@@ -85,10 +76,8 @@ export function Answers({ model, info }: Props) {
             : "Drop images or a folder here to sort them."}
         </p>
       )}
-      {images.length > 0 && !answers && (
-        <progress value={done} max={images.length} aria-label="Images judged" />
-      )}
-      {rows.length > 0 && <Review rows={rows} labels={info.labels} first={ofPairs ? images[0] : undefined} />}
+      {images.length > 0 && <Waiting on={judging} label="Images judged" done={done} total={images.length} />}
+      {rows.length > 0 && <Review rows={rows} first={ofPairs ? images[0] : undefined} />}
       <Unreadable among={images} />
     </section>
   );
@@ -103,7 +92,11 @@ function Exports({ rows, first }: { rows: Row[]; first?: Entry }) {
     download("predictions.csv", await predictionsCsv(answers));
   }
   async function saveFolders() {
-    const paths = await sortedPaths(singles);
+    const paths = await sortedPaths(
+      singles.map((row) =>
+        row.correction === undefined ? row : { ...row, label: row.correction, unsure: false },
+      ),
+    );
     download(
       "sorted.zip",
       await zip(rows.map(({ entry }, at) => ({ path: paths[at] as string, data: fileOf(entry) }))),
@@ -121,12 +114,10 @@ function Exports({ rows, first }: { rows: Row[]; first?: Entry }) {
   );
 }
 
-function Review({ rows, labels, first }: { rows: Row[]; labels: string[]; first?: Entry }) {
+function Review({ rows, first }: { rows: Row[]; first?: Entry }) {
   const [view, setView] = useState<"all" | "unsure">("all");
-  const unsure = rows.filter((row) => row.unsure);
-  const corrected = rows.filter(({ entry }) => entry.label !== undefined).length;
-  // Corrections alone would make a far worse model than one that came from a file.
-  const hasLesson = classes.value.some(([, members]) => members.some(({ isNew }) => !isNew));
+  const unsure = rows.filter(needsLook);
+  const corrected = rows.filter(({ correction }) => correction !== undefined).length;
   const { unsureBelow } = work.value;
   return (
     <>
@@ -148,36 +139,38 @@ function Review({ rows, labels, first }: { rows: Row[]; labels: string[]; first?
             onInput={({ currentTarget }) => change({ unsureBelow: currentTarget.valueAsNumber })}
           />
         </label>
-        {corrected > 0 && hasLesson && isStale.value && (
+        {corrected > 0 && isStale.value && (
           <button type="button" class="primary" disabled={!!activity.value} onClick={trainModel}>
             Train again with {count(corrected, "correction")}
           </button>
         )}
       </div>
       <Tiles items={view === "all" ? rows : unsure}>
-        {(row) => <Answer key={row.entry.id} {...row} labels={labels} first={first} />}
+        {(row) => <Answer key={row.entry.id} row={row} first={first} />}
       </Tiles>
     </>
   );
 }
 
-function Answer({ entry, label, score, unsure, labels, first }: Row & { labels: string[]; first?: Entry }) {
-  const isSet = entry.label !== undefined && !first;
+function Answer({ row, first }: { row: Row; first?: Entry }) {
+  const { entry, score, unsure, unfamiliar, correction } = row;
+  const [label, isSet] = [correction ?? row.label, correction !== undefined];
+  const confidence = unfamiliar ? "Like no class, unsure" : `${percent(score)}${unsure ? ", unsure" : ""}`;
   return (
-    <li class={unsure ? "unsure" : undefined}>
+    <li class={needsLook(row) ? "unsure" : undefined}>
       <div class="pair">
         {first && <Thumbnail entry={first} />}
         <Thumbnail entry={entry} />
       </div>
-      <span class="muted">{isSet ? "Set by you" : `${percent(score)}${unsure ? ", unsure" : ""}`}</span>
+      <span class="muted">{isSet ? "Set by you" : confidence}</span>
       {first ? (
         <strong>{label}</strong>
       ) : (
-        <ClassMenu entry={entry} labels={labels} value={label}>
+        <ClassMenu entry={entry} value={label}>
           <IconButton
             icon={isSet ? "undo" : "check"}
             label={`${isSet ? "Take back" : "Confirm"} the class of ${entry.path}`}
-            onClick={() => relabel([entry], isSet ? undefined : label)}
+            onClick={() => relabel(entry, isSet ? undefined : label)}
           />
         </ClassMenu>
       )}

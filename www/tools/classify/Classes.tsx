@@ -2,25 +2,26 @@
 
 import { useState } from "preact/hooks";
 import { Choice } from "../../ui/Choice.tsx";
-import { Dialog } from "../../ui/Dialog.tsx";
-import { IconButton } from "../../ui/Icon.tsx";
 import { MethodChoice } from "../../ui/model.tsx";
 import { PickButton } from "../../ui/PickButton.tsx";
 import { count } from "../../ui/words.ts";
+import { createClass, forgetBase } from "./edits.ts";
 import { receive } from "./intake.ts";
-import { ClassMenu, Thumbnail, Tiles, Unreadable } from "./parts.tsx";
+import { Member, Members } from "./Members.tsx";
+import { NameForm, Thumbnail, Tiles, Unreadable } from "./parts.tsx";
 import {
   change,
   classes,
+  conflicts,
   type Entry,
   entries,
+  inherited,
   isStale,
-  relabel,
   type Settings,
   trained,
   work,
 } from "./state.ts";
-import { activity, trainModel } from "./training.ts";
+import { activity, failure, trainModel } from "./training.ts";
 
 export const DESCRIPTORS = { dflow: "DFlow", dfield: "DField", concat: "Histograms" };
 const IN_STRIP = 8;
@@ -39,7 +40,7 @@ export function Classes() {
       {classes.value.map(([label, members]) => (
         <div key={label} class="class-row" data-label={label}>
           <button type="button" class="quiet" onClick={() => setOpen(label)}>
-            <strong>{label}</strong> {count(members.length, "image")}
+            <strong>{label}</strong> {sizeOf(label, members)}
           </button>
           <div class="strip">
             {members.slice(0, IN_STRIP).map((entry) => (
@@ -49,52 +50,47 @@ export function Classes() {
         </div>
       ))}
       <p class="muted">
-        {classes.value.length === 0
-          ? `The model knows ${trained.value?.info.labels.join(", ")}. To train it again, drop their folders here.`
-          : "Drop a folder here to add a class, or images on a class to add to it."}
+        {work.value.base && `The model knows ${inherited.value.join(", ")}. `}
+        Drop a folder here to add a class, or images on a class to add to it.
       </p>
+      <NameForm label="Name of a new class" action={() => "Add the class"} onSubmit={createClass} />
+      <Conflicts />
       <Unreadable among={entries.value.filter(({ isNew }) => !isNew)} />
       {opened && <Members label={opened[0]} members={opened[1]} onClose={() => setOpen(undefined)} />}
     </section>
   );
 }
 
-function Members({ label, members, onClose }: { label: string; members: Entry[]; onClose(): void }) {
-  const labels = classes.value.map(([name]) => name);
+function sizeOf(label: string, members: Entry[]): string {
+  const heldOut = members.filter((entry) => entry.heldOut).length;
+  if (inherited.value.includes(label))
+    return `from the model${members.length > 0 ? `, and ${members.length} more` : ""}`;
+  const isSplit = heldOut > 0 && heldOut < members.length && !work.value.base;
+  return isSplit
+    ? `${count(members.length - heldOut, "image")}, ${heldOut} to test`
+    : count(members.length, "image");
+}
+
+function Conflicts() {
+  if (conflicts.value.length === 0) return null;
   return (
-    <Dialog wide title={label} onClose={onClose}>
-      <div class="row">
-        <PickButton multiple onFiles={(files) => receive(files, { label })}>
-          Add images
-        </PickButton>
-        <button type="button" onClick={() => relabel(members, undefined)}>
-          Remove the class
-        </button>
-      </div>
-      <Tiles items={members}>
-        {(entry) => (
-          <li key={entry.id}>
-            <Thumbnail entry={entry} />
-            <ClassMenu entry={entry} labels={labels} value={label}>
-              <IconButton
-                icon="close"
-                label={`Remove ${entry.path}`}
-                onClick={() => relabel([entry], undefined)}
-              />
-            </ClassMenu>
-          </li>
-        )}
+    <div class="stack conflicts">
+      <p role="status">
+        {count(conflicts.value.length, "picture is", "pictures are")} in more than one class. Move or remove
+        the wrong copy.
+      </p>
+      <Tiles items={conflicts.value.flat()} atFirst={8}>
+        {(entry) => <Member key={entry.id} entry={entry} />}
       </Tiles>
-    </Dialog>
+    </div>
   );
 }
 
-export function Training() {
+function SettingChoices() {
   const { settings } = work.value;
   const set = (changes: Partial<Settings>) => change({ settings: { ...settings, ...changes } });
   return (
-    <section class="card stack">
-      <h2>Training</h2>
+    <>
       <Choice
         label="Question"
         value={settings.kind}
@@ -118,6 +114,27 @@ export function Training() {
           />
         </>
       )}
+    </>
+  );
+}
+
+export function Training() {
+  const { base, settings } = work.value;
+  return (
+    <section class="card stack">
+      <h2>Training</h2>
+      {base ? (
+        <>
+          <p class="muted">
+            Training adds your images and corrections to the {settings.method} model that you opened.
+          </p>
+          <button type="button" disabled={!!activity.value} onClick={forgetBase}>
+            Start afresh instead
+          </button>
+        </>
+      ) : (
+        <SettingChoices />
+      )}
       {activity.value ? (
         <>
           <label class="muted">
@@ -136,6 +153,11 @@ export function Training() {
         >
           {trained.value ? "Train again" : "Train"}
         </button>
+      )}
+      {failure.value && (
+        <p class="unsaved" role="alert">
+          That did not work: {failure.value}
+        </p>
       )}
       {isStale.value && !activity.value && (
         <p class="muted">Labels or settings have changed since training.</p>

@@ -9,8 +9,9 @@ import { count } from "../../ui/words.ts";
 import { Answers } from "./Answers.tsx";
 import { Classes, Training } from "./Classes.tsx";
 import { Inside } from "./Inside.tsx";
-import { openSample, type Place, receive } from "./intake.ts";
-import { classes, hasWork, trained } from "./state.ts";
+import { adopt, offered, openSample, type Place, receive, troubles } from "./intake.ts";
+import { Undo } from "./parts.tsx";
+import { change, classes, hasWork, type Trained, trained, work } from "./state.ts";
 import { store } from "./storage.ts";
 import { Validation } from "./Validation.tsx";
 import "./classify.css";
@@ -40,18 +41,80 @@ function placeOf(target?: Element): Place | undefined {
 export function Classify() {
   useIncomingFiles((files, target) => receive(files, placeOf(target)));
   if (store.isLoading.value) return null;
-  if (!hasWork.value) return <Start />;
+  if (!hasWork.value) {
+    return (
+      <>
+        <Asides />
+        <Start />
+      </>
+    );
+  }
   return (
     <div class="page stack classify">
       <Header />
+      <Asides />
       <div class="lesson">
         <Classes />
         <Training />
       </div>
       {trained.value && <Validation {...trained.value} />}
-      {trained.value && <Answers model={trained.value.model} info={trained.value.info} />}
-      {trained.value && trained.value.lesson.length > 0 && <Inside {...trained.value} />}
+      {trained.value && <Answers {...trained.value} />}
+      {trained.value && !work.value.base && <Inside {...trained.value} />}
     </div>
+  );
+}
+
+/** What went wrong with the latest drop, and what can be undone. */
+function Asides() {
+  return (
+    <div class="stack classify-asides">
+      {troubles.value.length > 0 && (
+        <div class="row spread trouble" role="alert">
+          <div>
+            {troubles.value.map((trouble) => (
+              <p key={trouble}>{trouble}</p>
+            ))}
+          </div>
+          <IconButton
+            icon="close"
+            label="Dismiss"
+            onClick={() => {
+              troubles.value = [];
+            }}
+          />
+        </div>
+      )}
+      <Undo />
+    </div>
+  );
+}
+
+function save(model: Trained) {
+  download("likeness.model", model.model);
+  change({ trained: { ...model, saved: true } });
+}
+
+function Replace({ model }: { model: Trained }) {
+  const other = offered.value;
+  function close() {
+    offered.value = undefined;
+  }
+  if (!other) return null;
+  return (
+    <Dialog title="Replace your model?" onClose={close}>
+      <p>
+        {model.saved ? "It has been saved as a file." : "The model that you trained is in no file yet."} Your
+        images stay.
+      </p>
+      <div class="row">
+        <button type="button" class="primary" onClick={() => save(model)}>
+          <Icon name="download" /> Save it first
+        </button>
+        <button type="button" onClick={() => adopt(other)}>
+          Replace it
+        </button>
+      </div>
+    </Dialog>
   );
 }
 
@@ -61,6 +124,7 @@ function Header() {
   const unsaved = store.state.value === "failed" || store.state.value === "conflict";
   function startOver() {
     setAsking(false);
+    troubles.value = [];
     store.erase();
   }
   return (
@@ -80,12 +144,13 @@ function Header() {
       <div class="row">
         <PickButton onFiles={(files) => receive(files)}>Open a model</PickButton>
         {model && (
-          <button type="button" onClick={() => download("likeness.model", model.model)}>
+          <button type="button" onClick={() => save(model)}>
             <Icon name="download" /> Save the model
           </button>
         )}
         <IconButton icon="trash" label="Start over" onClick={() => setAsking(true)} />
       </div>
+      {model && <Replace model={model} />}
       {asking && (
         <Dialog title="Start over?" onClose={() => setAsking(false)}>
           <p>

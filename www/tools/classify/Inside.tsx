@@ -3,7 +3,7 @@
 import { type ChannelFlow, classDifference, type Descriptor, type Evaluation, evaluate } from "likeness";
 import { useMemo, useState } from "preact/hooks";
 import { Choice } from "../../ui/Choice.tsx";
-import { useTask } from "../../ui/useTask.ts";
+import { useAttempt, Waiting } from "../../ui/useAttempt.tsx";
 import { CHANNEL_NAMES } from "../../ui/words.ts";
 import { DESCRIPTORS } from "./Classes.tsx";
 import { LabelMenu, percent } from "./parts.tsx";
@@ -14,13 +14,7 @@ const VIEWS = { difference: "Difference", words: "Visual words", descriptors: "D
 
 export function Inside({ info, lesson }: Trained) {
   const [view, setView] = useState<keyof typeof VIEWS>();
-  const present = useMemo(
-    () =>
-      lessonOf(
-        info.labels.map((name) => [name, lesson.filter(({ id, label }) => label === name && files.has(id))]),
-      ),
-    [lesson],
-  );
+  const present = useMemo(() => lessonOf(lesson.filter(({ id }) => files.has(id))), [lesson]);
   return (
     <section class="card stack">
       <div class="row spread">
@@ -49,17 +43,18 @@ function Difference({ classes }: Lesson) {
   const labels = Object.keys(classes);
   const [a, setA] = useState(labels[0] as string);
   const [b, setB] = useState(labels[1] as string);
-  const result = useTask(
+  const comparing = useAttempt(
     (signal) => classDifference({ a: classes[a] ?? [], b: classes[b] ?? [], signal }),
     [classes, a, b],
   );
+  const { result } = comparing;
   return (
     <>
       <div class="row">
         How <LabelMenu title="This class" labels={labels} value={b} onChange={setB} /> differs from
         <LabelMenu title="That class" labels={labels} value={a} onChange={setA} />
       </div>
-      {!result && <progress aria-label="Comparing the classes" />}
+      <Waiting on={comparing} label="Comparing the classes" />
       {result && (
         <>
           <h3>{result.summary.replace(/\b[AB]\b/g, (letter) => (letter === "A" ? a : b))}</h3>
@@ -111,7 +106,7 @@ function Field({ name, centres, field, shift }: ChannelFlow) {
 }
 
 function Descriptors({ classes, info: { kind, learner } }: Lesson & Pick<Trained, "info">) {
-  const results = useTask(
+  const trying = useAttempt(
     async (signal) => {
       const tried: [string, Evaluation][] = [];
       for (const [descriptor, title] of Object.entries(DESCRIPTORS) as [Descriptor, string][]) {
@@ -121,7 +116,8 @@ function Descriptors({ classes, info: { kind, learner } }: Lesson & Pick<Trained
     },
     [classes, kind, learner],
   );
-  if (!results) return <progress aria-label="Trying the three descriptors" />;
+  const results = trying.result;
+  if (!results) return <Waiting on={trying} label="Trying the three descriptors" />;
   return (
     <>
       <dl class="bars">

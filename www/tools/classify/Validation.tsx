@@ -2,16 +2,19 @@
 
 import type { Evaluation, Mistake } from "likeness";
 import { count } from "../../ui/words.ts";
+import { relabel } from "./edits.ts";
 import { LabelMenu, percent, Thumbnail, Tiles } from "./parts.tsx";
-import { type Entry, entries, relabel, type Trained } from "./state.ts";
+import { classNames, type Entry, entries, type Trained } from "./state.ts";
+import { activity, testModel } from "./training.ts";
 
 export function Validation({ evaluation, untested, lesson }: Trained) {
-  if (!evaluation) return untested ? <p class="card muted">The model is untested: {untested}.</p> : null;
+  if (untested) return <p class="card muted">The model is untested: {untested}.</p>;
+  if (!evaluation) return lesson.length > 0 && !activity.value ? <Unfinished /> : null;
   const { accuracy, interval, chance, duplicates, mistakes, kind } = evaluation;
   return (
     <section class="card validation">
       <div class="stack">
-        <h2>On held-out images</h2>
+        <h2>On {evaluation.protocol === "split" ? "your own " : ""}held-out images</h2>
         <p role="status">
           <strong class="accuracy">{percent(accuracy)}</strong> balanced accuracy
         </p>
@@ -31,12 +34,21 @@ export function Validation({ evaluation, untested, lesson }: Trained) {
           <p class="muted">A sure mistake is often a wrong label. If so, change it and train again.</p>
         )}
         <Tiles items={mistakes} atFirst={10}>
-          {(mistake) => (
-            <Misjudged key={mistake.images.join()} {...mistake} labels={evaluation.labels} lesson={lesson} />
-          )}
+          {(mistake) => <Misjudged key={mistake.images.join()} {...mistake} lesson={lesson} />}
         </Tiles>
       </div>
     </section>
+  );
+}
+
+function Unfinished() {
+  return (
+    <div class="card row spread">
+      <p class="muted">The model is untested: its test did not finish.</p>
+      <button type="button" onClick={testModel}>
+        Test it
+      </button>
+    </div>
   );
 }
 
@@ -63,7 +75,7 @@ function Confusion({ labels, confusion }: Evaluation) {
                 <td
                   key={said}
                   class={said === truth ? "right" : "wrong"}
-                  style={{ "--share": Math.sqrt(times / total) }}
+                  style={{ "--share": Math.sqrt(times / (total || 1)) }}
                 >
                   {times}
                 </td>
@@ -76,13 +88,7 @@ function Confusion({ labels, confusion }: Evaluation) {
   );
 }
 
-function Misjudged({
-  images,
-  label,
-  score,
-  labels,
-  lesson,
-}: Mistake & { labels: string[]; lesson: Entry[] }) {
+function Misjudged({ images, label, score, lesson }: Mistake & { lesson: Entry[] }) {
   const shown = images.map((image) => lesson[image] as Entry);
   const now = entries.value.find(({ id }) => shown.length === 1 && id === shown[0]?.id);
   return (
@@ -98,9 +104,9 @@ function Misjudged({
       {now?.label && (
         <LabelMenu
           title={`True class of ${now.path}`}
-          labels={labels}
+          labels={classNames.value}
           value={now.label}
-          onChange={(to) => relabel([now], to)}
+          onChange={(to) => relabel(now, to)}
         />
       )}
     </li>

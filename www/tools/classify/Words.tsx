@@ -4,6 +4,7 @@ import { type Descriptor, findWords, train, visualWords, type Word } from "liken
 import { useState } from "preact/hooks";
 import { rectOf } from "../../ui/boxes.ts";
 import { IconButton } from "../../ui/Icon.tsx";
+import { useAttempt, Waiting } from "../../ui/useAttempt.tsx";
 import { useTask } from "../../ui/useTask.ts";
 import { percent, Thumbnail, usePreview } from "./parts.tsx";
 import { type Entry, fileOf, type Lesson } from "./state.ts";
@@ -16,14 +17,15 @@ const colourOf = (word: number) => `oklch(${word % 2 ? 0.82 : 0.68} 0.18 ${word 
 export function Words({ classes, lesson, descriptor }: Lesson & { descriptor: Descriptor }) {
   const [chosen, setChosen] = useState<number>();
   const [image, setImage] = useState(0);
-  const learned = useTask(
+  const learning = useAttempt(
     async (signal) => {
       const { model } = await train({ classes, method: "paper", descriptor, signal });
       return { model, ...(await visualWords({ model, classes, signal })) };
     },
     [classes, descriptor],
   );
-  if (!learned) return <progress aria-label="Finding the visual words" />;
+  const learned = learning.result;
+  if (!learned) return <Waiting on={learning} label="Finding the visual words" />;
   const used = learned.words
     .map((word, index) => ({ ...word, index }))
     .filter(({ patches }) => patches.length > 0);

@@ -3,10 +3,13 @@
 import { type Box, preview } from "likeness";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import { readable } from "../../ui/database.ts";
+import { Icon } from "../../ui/Icon.tsx";
 import { useBlobUrl } from "../../ui/photo.ts";
 import { useTask } from "../../ui/useTask.ts";
 import { count } from "../../ui/words.ts";
-import { type Entry, files, relabel } from "./state.ts";
+import { relabel, undo, undoable } from "./edits.ts";
+import { classNames, type Entry, files } from "./state.ts";
 import { noteProblem, problems } from "./training.ts";
 
 const AT_A_TIME = 24;
@@ -19,7 +22,7 @@ export function usePreview({ id }: Entry, longest: number, box?: Box) {
   const shown = useTask(
     (signal) =>
       file &&
-      preview(file, { longest, box, signal }).catch((error) => {
+      preview(readable(file), { longest, box, signal }).catch((error) => {
         if (!signal.aborted) noteProblem(id, error.message);
         return undefined;
       }),
@@ -80,18 +83,66 @@ export function LabelMenu({ title, labels, value, onChange }: LabelMenuProps) {
 
 interface ClassMenuProps {
   entry: Entry;
-  labels: string[];
   value: string;
   /** A button to go beside the menu. */
   children: ComponentChildren;
 }
 
 /** Gives an entry another class. */
-export function ClassMenu({ entry, children, ...menu }: ClassMenuProps) {
+export function ClassMenu({ entry, value, children }: ClassMenuProps) {
   return (
     <div class="answer">
-      <LabelMenu {...menu} title={`Class of ${entry.path}`} onChange={(label) => relabel([entry], label)} />
+      <LabelMenu
+        labels={classNames.value}
+        value={value}
+        title={`Class of ${entry.path}`}
+        onChange={(label) => relabel(entry, label)}
+      />
       {children}
+    </div>
+  );
+}
+
+interface NameFormProps {
+  label: string;
+  initial?: string;
+  /** What the button says for a name. */
+  action(name: string): string;
+  onSubmit(name: string): void;
+}
+
+export function NameForm({ label, initial = "", action, onSubmit }: NameFormProps) {
+  const [text, setText] = useState(initial);
+  const name = text.trim().normalize();
+  function submit(event: Event) {
+    event.preventDefault();
+    setText(initial);
+    onSubmit(name);
+  }
+  return (
+    <form class="row name-form" onSubmit={submit}>
+      <input
+        type="text"
+        aria-label={label}
+        placeholder={label}
+        value={text}
+        onInput={({ currentTarget }) => setText(currentTarget.value)}
+      />
+      <button type="submit" disabled={name === initial || name === ""}>
+        {action(name)}
+      </button>
+    </form>
+  );
+}
+
+export function Undo() {
+  if (!undoable.value) return null;
+  return (
+    <div class="row spread undo" role="status">
+      <span>{undoable.value.text}</span>
+      <button type="button" onClick={undo}>
+        <Icon name="undo" /> Undo
+      </button>
     </div>
   );
 }

@@ -2,6 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import type { Evaluation, ModelInfo, TrainOptions } from "likeness";
+import { readable } from "../../ui/database.ts";
 import { defaultMethod } from "../../ui/model.tsx";
 
 export interface Entry {
@@ -11,18 +12,29 @@ export interface Entry {
   label?: string;
   /** Whether it was dropped to be judged. */
   isNew: boolean;
+  /** Whether it came from a folder such as `test`. */
+  heldOut?: boolean;
 }
 
 export type Settings = Required<Pick<TrainOptions, "kind" | "method" | "descriptor" | "learner">>;
 
-export interface Trained {
+export interface Known {
   model: Uint8Array;
   info: ModelInfo;
+  /** What each of its classes is called now, if any has been renamed; null if it has been removed. */
+  names?: (string | null)[];
+}
+
+export interface Trained extends Known {
   /** The entries that it learned from, in the order to which `evaluation` refers. None if it came from a file. */
   lesson: Entry[];
   evaluation?: Evaluation;
-  /** Why there is no evaluation. */
+  /** Why there can be no evaluation. */
   untested?: string;
+  /** The ids of the copies of each image that is in more than one class. */
+  conflicts?: string[][];
+  /** Whether it is in a file too. */
+  saved?: boolean;
 }
 
 export interface Work {
@@ -30,6 +42,10 @@ export interface Work {
   settings: Settings;
   unsureBelow: number;
   trained?: Trained;
+  /** A model from a file, to which training adds. */
+  base?: Known;
+  /** Classes that were made by name, and stay even while they are empty. */
+  named?: string[];
 }
 
 export const noWork = (): Work => ({
@@ -46,17 +62,37 @@ export function change(changes: Partial<Work>): void {
   work.value = { ...work.value, ...changes };
 }
 
-export const fileOf = ({ id }: Entry) => files.get(id) as File;
+export const fileOf = ({ id }: Entry) => readable(files.get(id) as File);
 
 export const entries = computed(() => work.value.entries);
 export const trained = computed(() => work.value.trained);
-export const hasWork = computed(() => entries.value.length > 0 || trained.value !== undefined);
+export const hasWork = computed(
+  () => entries.value.length > 0 || trained.value !== undefined || !!work.value.named?.length,
+);
 export const newEntries = computed(() => entries.value.filter(({ isNew }) => isNew));
+
+const namesOf = (model?: Known) => (model?.names ?? model?.info.labels ?? []).filter((name) => name !== null);
+
+/** The classes that the model from a file brings. */
+export const inherited = computed(() => namesOf(work.value.base));
+
+export const classNames = computed(() => {
+  const given = entries.value.flatMap(({ label }) => label ?? []);
+  return [...new Set([...given, ...inherited.value, ...(work.value.named ?? [])])].sort();
+});
+
+function byClass(labelled: Entry[]): Map<string, Entry[]> {
+  const members = new Map<string, Entry[]>();
+  for (const entry of labelled) {
+    if (entry.label !== undefined) members.get(entry.label)?.push(entry) ?? members.set(entry.label, [entry]);
+  }
+  return members;
+}
 
 /** Each class's name and entries, by name. */
 export const classes = computed(() => {
-  const labels = [...new Set(entries.value.flatMap(({ label }) => label ?? []))].sort();
-  return labels.map((name): [string, Entry[]] => [name, entries.value.filter(({ label }) => label === name)]);
+  const members = byClass(entries.value);
+  return classNames.value.map((name): [string, Entry[]] => [name, members.get(name) ?? []]);
 });
 
 /** Classes as the package takes them, and their entries in the order of its indices. */
@@ -65,35 +101,33 @@ export interface Lesson {
   lesson: Entry[];
 }
 
-export function lessonOf(chosen: [string, Entry[]][]): Lesson {
+export function lessonOf(labelled: Entry[]): Lesson {
+  const members = Object.fromEntries([...byClass(labelled)].sort(([a], [b]) => (a < b ? -1 : 1)));
   return {
-    classes: Object.fromEntries(chosen.map(([label, members]) => [label, members.map(fileOf)])),
-    lesson: Object.values(Object.fromEntries(chosen)).flat(),
+    classes: Object.fromEntries(Object.entries(members).map(([label, own]) => [label, own.map(fileOf)])),
+    lesson: Object.values(members).flat(),
   };
 }
 
 /** Whether labels or settings have changed since training. */
 export const isStale = computed(() => {
   const { trained, settings } = work.value;
-  if (!trained?.lesson.length) return false;
+  if (!trained) return false;
   const learned = new Map(trained.lesson.map(({ id, label }) => [id, label]));
   const labelled = entries.value.filter(({ label }) => label !== undefined);
   return (
     labelled.length !== learned.size ||
     labelled.some(({ id, label }) => learned.get(id) !== label) ||
+    trained.names?.some((name, at) => name !== trained.info.labels[at]) ||
     Object.entries(settings).some(([name, value]) => trained.info[name as keyof Settings] !== value)
   );
 });
 
-/** Gives these entries a class, or none. An entry with no class that is not new has no use, and goes. */
-export function relabel(chosen: Entry[], label: string | undefined): void {
-  const ids = new Set(chosen.map(({ id }) => id));
-  const changed = entries.value.map((entry) => (ids.has(entry.id) ? { ...entry, label } : entry));
-  change({ entries: changed.filter((entry) => entry.isNew || entry.label !== undefined) });
-}
-
-/** Corrected images stay in their classes. */
-export function clearNew(): void {
-  const kept = entries.value.filter(({ label }) => label !== undefined);
-  change({ entries: kept.map((entry) => ({ ...entry, isNew: false })) });
-}
+/** The copies of each image that training found in more than one class, while they still are. */
+export const conflicts = computed(() => {
+  const found = trained.value?.conflicts ?? [];
+  const byId = new Map(found.length > 0 ? entries.value.map((entry) => [entry.id, entry]) : []);
+  const labelled = (ids: string[]) =>
+    ids.flatMap((id) => byId.get(id) ?? []).filter(({ label }) => label !== undefined);
+  return found.map(labelled).filter((copies) => new Set(copies.map(({ label }) => label)).size > 1);
+});

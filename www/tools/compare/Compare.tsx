@@ -1,4 +1,4 @@
-import { useIncomingFiles } from "../../ui/files.ts";
+import { pathOf, useIncomingFiles } from "../../ui/files.ts";
 import { IconButton } from "../../ui/Icon.tsx";
 import { PickButton } from "../../ui/PickButton.tsx";
 import { SampleButton, sample } from "../../ui/samples.tsx";
@@ -9,7 +9,7 @@ import { Ranking } from "./Ranking.tsx";
 import { Recolour } from "./Recolour.tsx";
 import { Save } from "./Save.tsx";
 import { Swatches } from "./Swatches.tsx";
-import { change, type Letter, many, receive, scene, shown, startOver } from "./state.ts";
+import { change, type Letter, many, receive, scene, shown, startOver, swap } from "./state.ts";
 import "./compare.css";
 
 const SAMPLES = [
@@ -30,9 +30,11 @@ const SAMPLES = [
 ];
 
 export function Compare() {
-  useIncomingFiles((files, target) =>
-    receive(files, target?.closest<HTMLElement>("[data-side]")?.dataset.side as Letter),
-  );
+  useIncomingFiles((files, target) => {
+    const letter = target?.closest<HTMLElement>("[data-side]")?.dataset.side as Letter | undefined;
+    // A folder is ranked wherever it lands.
+    receive(files, files.some((file) => pathOf(file).includes("/")) ? undefined : letter);
+  });
   const { a, b } = scene.value;
   if (!a && !b) return <Start />;
   const result = shown.value;
@@ -53,23 +55,18 @@ export function Compare() {
         </div>
         <div class="row">
           {result && <Save pair={result.pair} comparison={result.comparison} />}
-          <IconButton
-            icon="swap"
-            label="Swap A and B"
-            disabled={!a || !b}
-            onClick={() => change({ a: b, b: a })}
-          />
+          <IconButton icon="swap" label="Swap A and B" disabled={!a || !b} onClick={swap} />
           <IconButton icon="trash" label="Start over" onClick={startOver} />
         </div>
       </header>
-      {a && many.value.length > 0 && <Ranking reference={a.photo.file} files={many.value} />}
+      {a && many.value.length > 0 && <Ranking reference={a} files={many.value} />}
       <Photos />
       {result && (
         <>
           <Swatches swatches={result.comparison.joint?.swatches ?? []} />
           <div class="colour-cards">
             <ColourPlane {...result} />
-            <Recolour pair={result.pair} />
+            <Recolour pair={result.pair} isDeep={!!result.scaled[0]} />
           </div>
           <Channels {...result} />
         </>

@@ -11,12 +11,30 @@ import { PickButton } from "../../ui/PickButton.tsx";
 import { useBlobUrl } from "../../ui/photo.ts";
 import { Brush, maskOf, type Stroke } from "./Brush.tsx";
 import { Setting, Svg } from "./Figures.tsx";
-import { changeSide, type Letter, pointedAt, receive, type Side, scene, shown } from "./state.ts";
+import {
+  canLink,
+  changeSide,
+  hasSelection,
+  type Letter,
+  link,
+  many,
+  pointedAt,
+  receive,
+  type Side,
+  scene,
+  shown,
+} from "./state.ts";
 
 const VIEWS = { photos: "Photos", heat: "Movement", tiles: "Tiles" };
 const TOOLS = { box: "Box a region", brush: "Paint to ignore" };
 const view = signal<keyof typeof VIEWS>("photos");
-const tool = signal<keyof typeof TOOLS>("box");
+/** A finger scrolls the page until a tool is chosen. A mouse draws a box. */
+const tool = signal<keyof typeof TOOLS | "scroll">("scroll");
+const canTouch = navigator.maxTouchPoints > 0;
+
+function letFingersScroll(event: PointerEvent) {
+  if (tool.value === "scroll" && event.pointerType === "touch") event.stopPropagation();
+}
 
 const heatMaps = () => (view.value === "photos" ? undefined : shown.value?.[view.value]);
 
@@ -33,6 +51,11 @@ export function Photos() {
             view.value = next;
           }}
         />
+        {scene.value.a && (
+          <PickButton folder onFiles={(files) => receive(files)}>
+            Rank a folder
+          </PickButton>
+        )}
         {view.value === "tiles" && (
           <Setting
             name="tiles"
@@ -41,16 +64,29 @@ export function Photos() {
           />
         )}
         <div class="legend">{legend && <Svg markup={legend} />}</div>
-        <Choice
+        {(canLink(scene.value) || many.value.length > 0) && (
+          <label class="row">
+            <input
+              type="checkbox"
+              checked={scene.value.linked}
+              onChange={({ currentTarget }) => link(currentTarget.checked)}
+            />
+            Link selections
+          </label>
+        )}
+        <Choice<typeof tool.value>
           label="Dragging on an image"
-          value={tool.value}
-          options={TOOLS}
+          value={tool.value === "scroll" && !canTouch ? "box" : tool.value}
+          options={{ ...(canTouch && { scroll: "Scroll" }), ...TOOLS }}
           onChange={(next) => {
             tool.value = next;
           }}
         />
       </div>
-      <div class="photo-pair">
+      <div
+        class={tool.value === "scroll" ? "photo-pair scrolls" : "photo-pair"}
+        onPointerDownCapture={letFingersScroll}
+      >
         {(["a", "b"] as const).map((letter) => {
           const side = scene.value[letter];
           return side ? (
@@ -75,13 +111,15 @@ function Empty({ letter }: { letter: Letter }) {
   );
 }
 
-function Filled({ letter, side: { photo, box, mask, strokes = [] } }: { letter: Letter; side: Side }) {
-  const paint = (painted: Stroke[]) => changeSide(letter, { strokes: painted, mask: maskOf(painted, photo) });
-  const clear = () => changeSide(letter, { box: undefined, mask: undefined, strokes: undefined });
+function Filled({ letter, side }: { letter: Letter; side: Side }) {
+  const { photo, box, strokes = [] } = side;
+  const paint = (all: Stroke[]) => changeSide(letter, { strokes: all, painted: maskOf(all, photo) });
+  const clear = () =>
+    changeSide(letter, { box: undefined, maskFile: undefined, strokes: undefined, painted: undefined });
   const overlays = shown.value?.pair[letter].photo === photo && <Overlays letter={letter} />;
   return (
     <figure class="stack" data-side={letter}>
-      {tool.value === "box" ? (
+      {tool.value !== "brush" ? (
         <BoxPicker photo={photo} box={box} onBox={(next) => changeSide(letter, { box: next })}>
           {overlays}
         </BoxPicker>
@@ -95,12 +133,12 @@ function Filled({ letter, side: { photo, box, mask, strokes = [] } }: { letter: 
         <span class="file-name" title={`${photo.width} × ${photo.height}`}>
           {pathOf(photo.file)}
         </span>
-        {(box || mask) && (
+        {hasSelection(side) && (
           <button type="button" onClick={clear}>
             Use all
           </button>
         )}
-        <PickButton onFiles={([file]) => file && changeSide(letter, { mask: file, strokes: undefined })}>
+        <PickButton onFiles={([file]) => file && changeSide(letter, { maskFile: file })}>
           Mask file
         </PickButton>
         <PickButton onFiles={(files) => receive(files, letter)}>Replace</PickButton>
@@ -117,6 +155,7 @@ function Overlays({ letter }: { letter: Letter }) {
   const { box } = result.comparison[letter];
   return (
     <>
+      <Layer png={result.scaled[index]} box={box} kind="scaled" />
       <Layer
         png={(spotlight ?? heatMaps()?.images)?.[index]}
         box={box}

@@ -5,32 +5,38 @@ import { useState } from "preact/hooks";
 import { download, pathOf } from "../../ui/files.ts";
 import { seldom } from "../../ui/pace.ts";
 import { useBlobUrl } from "../../ui/photo.ts";
+import { useAttempt, Waiting } from "../../ui/useAttempt.tsx";
 import { useTask } from "../../ui/useTask.ts";
 import { count } from "../../ui/words.ts";
 import { SaveButton } from "./Save.tsx";
-import { receive, scene } from "./state.ts";
+import { partOf, receive, type Side, scene } from "./state.ts";
 
 const AT_A_TIME = 24;
 
-export function Ranking({ reference, files }: { reference: File; files: File[] }) {
-  const { bins } = scene.value;
+export function Ranking({ reference, files }: { reference: Side; files: File[] }) {
+  const { bins, linked } = scene.value;
+  const { photo, box, maskFile, painted } = reference;
   const [done, setDone] = useState(0);
   const [reasons] = useState(() => new Map<File, string>());
   const advance = seldom(setDone);
-  const ranking = useTask(
+  const attempt = useAttempt(
     (signal) =>
       rank({
-        reference,
+        reference: photo.file,
+        ...partOf(reference),
+        linked,
         images: files,
         bins,
         signal,
         onProgress({ done, index, skipped }) {
           if (skipped) reasons.set(files[index] as File, skipped.message);
+          else reasons.delete(files[index] as File);
           advance(done);
         },
       }),
-    [reference, files, bins],
+    [photo, box, maskFile, painted, linked, files, bins],
   );
+  const ranking = attempt.result;
   const skipped = files.filter((file) => reasons.has(file));
   return (
     <section class="card stack">
@@ -39,7 +45,7 @@ export function Ranking({ reference, files }: { reference: File; files: File[] }
       ) : (
         <>
           <h2>Ranking {count(files.length, "image")}…</h2>
-          <progress value={done} max={files.length} aria-label="Images analysed" />
+          <Waiting on={attempt} label="Images analysed" done={done} total={files.length} />
         </>
       )}
       {skipped.length > 0 && (

@@ -20,11 +20,16 @@ const slide = (percent: Signal<number>) => ({
   },
 });
 
-export function Recolour({ pair }: { pair: Pair }) {
+export function Recolour({ pair, isDeep }: { pair: Pair; isDeep: boolean }) {
   const { photo } = pair.a;
   const run = (options: RecolourOptions) =>
     recolour(photo.file, pair.b.photo.file, { ...optionsOf(pair), ...options });
   const after = useBlobUrl(useTask((signal) => run({ longest: PREVIEW_SIDE, signal }), [pair.a, pair.b]));
+  // A deep image is recoloured on the scale that it shares with B, not as its preview shows it.
+  const scaled = useTask(
+    (signal) => (isDeep ? run({ longest: PREVIEW_SIDE, strength: 0, signal }) : undefined),
+    [pair.a, pair.b],
+  );
   async function save(format: keyof typeof FORMATS) {
     const extension = format === "jpeg" ? "jpg" : format;
     download(
@@ -41,8 +46,8 @@ export function Recolour({ pair }: { pair: Pair }) {
         </label>
       </div>
       <div class="before-after" style={{ "--divider": `${divider.value}%` }}>
-        <img src={useBlobUrl(photo.blob)} alt="A as it is" />
-        {/* Strength is linear in sRGB, so fading the full result in shows exactly what will be saved. */}
+        <img src={useBlobUrl(scaled ?? photo.blob)} alt="A as it is" />
+        {/* Strength is linear in the samples, so fading the full result in shows exactly what will be saved. */}
         {after && (
           <img class="after" src={after} alt="A recoloured" style={{ opacity: strength.value / 100 }} />
         )}

@@ -3,11 +3,12 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use likeness::classify::{Evaluation, Mistake, Protocol, evaluate};
+use likeness::classify::{Collection, Evaluation, Mistake, Protocol, evaluate, evaluate_on};
 use likeness::{Method, Skipped};
 use serde::Serialize;
 
-use super::{Described, Lesson, copies_note};
+use super::folders::{Described, describe};
+use super::{Lesson, conflicts, copies_note};
 use crate::output::Output;
 
 const USAGE: &str = "\
@@ -20,9 +21,9 @@ const MOST_PRINTED_MISTAKES: usize = 10;
 #[derive(clap::Args)]
 #[command(after_help = USAGE)]
 pub struct Arguments {
-    /// What is held out
-    #[arg(long, value_enum, default_value_t)]
-    protocol: Protocol,
+    /// What is held out [default: the folder's own test or val, or else folds]
+    #[arg(long, value_enum)]
+    protocol: Option<Protocol>,
     #[command(flatten)]
     lesson: Lesson,
 }
@@ -33,14 +34,27 @@ struct Report {
     evaluation: Evaluation,
     /// What the mistakes' indices refer to.
     files: Vec<String>,
+    conflicts: Vec<Vec<String>>,
     skipped: Vec<Skipped>,
 }
 
 pub fn run(Arguments { protocol, lesson }: Arguments, output: Output) -> Result<ExitCode> {
-    protocol.check(lesson.options(lesson.method.unwrap_or(Method::Classic)))?;
-    let Described { options, images, files, skipped } = lesson.describe(lesson.classes()?)?;
-    let files = files.iter().map(|file| file.display().to_string()).collect();
-    output.report(&Report { evaluation: evaluate(&images, options, protocol)?, files, skipped }, for_people)
+    protocol.unwrap_or_default().check(lesson.options(lesson.method.unwrap_or(Method::Classic)))?;
+    let [classes, held_out] = lesson.classes()?;
+    lesson.check(&classes)?;
+    let (options, network) = lesson.prepare()?;
+    let Described { classes, mut files, mut skipped } =
+        describe(classes, options.recipe(), network.as_deref())?;
+    let images = Collection::new(classes)?;
+    let evaluation = if protocol.is_some() || held_out.is_empty() {
+        evaluate(&images, options, protocol.unwrap_or_default())?
+    } else {
+        let test = describe(held_out, options.recipe(), network.as_deref())?;
+        files.extend(test.files);
+        skipped.extend(test.skipped);
+        evaluate_on(&images, &Collection::extra(test.classes)?, options)?
+    };
+    output.report(&Report { evaluation, conflicts: conflicts(&images, &files), files, skipped }, for_people)
 }
 
 fn for_people(Report { evaluation, files, .. }: &Report) -> String {
@@ -49,6 +63,9 @@ fn for_people(Report { evaluation, files, .. }: &Report) -> String {
     let mut text = format!(
         "Balanced accuracy {accuracy:.1}% (95% interval {low:.1} to {high:.1}); chance is {chance:.1}%\n"
     );
+    if evaluation.protocol == Protocol::Split {
+        text += "This is on the images that the folder holds out.\n";
+    }
     if evaluation.optimistic {
         text += "This is optimistic: the model had seen the images that it was tried on.\n";
     }

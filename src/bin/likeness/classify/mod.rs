@@ -1,25 +1,29 @@
 //! `likeness train`, `evaluate` and `predict`.
 
 pub mod evaluate;
+mod folders;
 pub mod predict;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::value_parser;
-use likeness::classify::{Collection, Description, Kind, Learner, Model, TrainOptions};
+use likeness::classify::{Collection, Kind, Learner, Model, TrainOptions};
 use likeness::flow::Descriptor;
-use likeness::{Method, Skipped};
+use likeness::formats::model::check_size;
+use likeness::{Method, Network};
 use serde_json::json;
 
-use crate::batch;
+use self::folders::{Classes, Described, classes_in, describe};
 use crate::output::{Output, ensure_not_input, ensure_writable, write_atomically};
 use crate::weights::Weights;
 
 const USAGE: &str = "\
 Examples:
   likeness train images paintings/ --out painters.model
+  likeness train images corrections/ --from painters.model --out better.model
   likeness train pairs paintings/ --out pairs.model --method paper --descriptor dfield";
 
 #[derive(clap::Args)]
@@ -30,6 +34,9 @@ pub struct Train {
     /// Where to save the model
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
+    /// Add the images to what this model knows, by its own method
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["method", "descriptor", "learner", "bins", "radius"])]
+    from: Option<PathBuf>,
 }
 
 /// What to learn from, and how.
@@ -37,7 +44,7 @@ pub struct Train {
 struct Lesson {
     /// The question to answer
     kind: Kind,
-    /// A folder with one subfolder of images for each class
+    /// A folder with one subfolder of images for each class, or with such folders under train and test
     folder: PathBuf,
     /// [default: learned if the model is at hand, else classic]
     #[arg(long)]
@@ -65,26 +72,17 @@ struct Paper {
     radius: Option<u8>,
 }
 
-/// Each class's name and files.
-type Classes = Vec<(String, Vec<PathBuf>)>;
-
-/// The readable images, described.
-struct Described {
-    options: TrainOptions,
-    images: Collection,
-    /// In the order in which `images` was given them.
-    files: Vec<PathBuf>,
-    skipped: Vec<Skipped>,
-}
-
 impl Lesson {
-    fn classes(&self) -> Result<Classes> {
-        let classes = class_folders(&self.folder).with_context(|| self.folder.display().to_string())?;
+    /// The classes to learn, and those that are held out.
+    fn classes(&self) -> Result<[Classes; 2]> {
+        classes_in(&self.folder).with_context(|| self.folder.display().to_string())
+    }
+
+    fn check(&self, classes: &Classes) -> Result<()> {
         Collection::check_sizes(classes.iter().map(|(name, files)| (name.as_str(), files.len())))
             .with_context(|| {
                 format!("{} must hold one folder of images for each class", self.folder.display())
-            })?;
-        Ok(classes)
+            })
     }
 
     fn options(&self, method: Method) -> TrainOptions {
@@ -99,7 +97,7 @@ impl Lesson {
         }
     }
 
-    fn describe(&self, classes: Classes) -> Result<Described> {
+    fn prepare(&self) -> Result<(TrainOptions, Option<Arc<Network>>)> {
         let network = self.weights.load(self.method)?;
         let options = self.options(self.method.unwrap_or(Method::best(network.is_some())));
         if options.method != Method::Paper && self.paper != Paper::default() {
@@ -107,49 +105,55 @@ impl Lesson {
                 "likeness: --descriptor, --learner, --bins and --radius count only with --method paper"
             );
         }
-        let all: Vec<PathBuf> = classes.iter().flat_map(|(_, files)| files.clone()).collect();
-        let batch =
-            batch::process_bytes(&all, |_, bytes| options.recipe().describe_file(bytes, network.as_deref()))?;
-        let files = batch.done.iter().map(|(path, _)| path.clone()).collect();
-        let mut done = batch.done.into_iter().peekable();
-        let mut readable = |files: Vec<PathBuf>| -> Vec<Description> {
-            files
-                .iter()
-                .filter_map(|file| done.next_if(|(path, _)| path == file))
-                .map(|(_, image)| image)
-                .collect()
-        };
-        let images =
-            Collection::new(classes.into_iter().map(|(name, files)| (name, readable(files))).collect())?;
-        Ok(Described { options, images, files, skipped: batch.skipped })
+        Ok((options, network))
     }
 }
 
-fn class_folders(root: &Path) -> Result<Classes> {
-    let (mut classes, mut loose) = (Vec::new(), 0);
-    for entry in root.read_dir()? {
-        let path = entry?.path();
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        if name.starts_with('.') || name == "__MACOSX" || !path.exists() {
-            continue;
+fn open_model(path: &Path) -> Result<Model> {
+    let open = || -> Result<Model> {
+        check_size(path.metadata()?.len())?;
+        Ok(Model::from_bytes(&std::fs::read(path)?)?)
+    };
+    open().with_context(|| path.display().to_string())
+}
+
+/// Names the files that hold one image in more than one class.
+fn conflicts(images: &Collection, files: &[String]) -> Vec<Vec<String>> {
+    let named = |places: Vec<usize>| {
+        let names: Vec<String> = places.into_iter().map(|place| files[place].clone()).collect();
+        eprintln!("likeness: one image is in more than one class: {}", names.join(", "));
+        names
+    };
+    images.conflicts().into_iter().map(named).collect()
+}
+
+pub fn train(Train { lesson, out, from }: Train, output: Output) -> Result<ExitCode> {
+    let ([classes, held_out], base) = (lesson.classes()?, from.as_deref().map(open_model).transpose()?);
+    match &base {
+        None => lesson.check(&classes)?,
+        Some(base) => {
+            ensure!(base.options().kind == lesson.kind, "the model of --from answers the other question");
+            base.check_corrigible()?;
         }
-        let images = batch::images_under(&path)?;
-        if path.is_dir() { classes.push((name, images)) } else { loose += images.len() }
     }
-    if loose > 0 {
-        eprintln!("likeness: images that are in no class's folder are left out: {loose}");
-    }
-    classes.sort();
-    Ok(classes)
-}
-
-pub fn train(Train { lesson, out }: Train, output: Output) -> Result<ExitCode> {
-    let classes = lesson.classes()?;
-    ensure_not_input(&out, classes.iter().flat_map(|(_, files)| files))?;
+    ensure_not_input(&out, classes.iter().chain(&held_out).flat_map(|(_, files)| files).chain(&from))?;
     ensure_writable(&out)?;
-    let Described { options, images, files, skipped } = lesson.describe(classes)?;
-    write_atomically(&out, &Model::train(&images, options)?.to_bytes())?;
-    let duplicates = files.len() - images.sizes().map(|(_, size)| size).sum::<usize>();
+    if !held_out.is_empty() {
+        let count: usize = held_out.iter().map(|(_, files)| files.len()).sum();
+        eprintln!("likeness: images held out by their folders, which `likeness evaluate` tests on: {count}");
+    }
+    let (options, network) = match &base {
+        None => lesson.prepare()?,
+        Some(base) => (base.options(), lesson.weights.load(Some(base.options().method))?),
+    };
+    let Described { classes, files, skipped } = describe(classes, options.recipe(), network.as_deref())?;
+    let images = if base.is_some() { Collection::extra(classes) } else { Collection::new(classes) }?;
+    let model = match base {
+        None => Model::train(&images, options)?,
+        Some(base) => base.corrected(&images, &[])?,
+    };
+    write_atomically(&out, &model.to_bytes())?;
+    let duplicates = images.duplicates();
     let classes: Vec<_> =
         images.sizes().map(|(label, images)| json!({ "label": label, "images": images })).collect();
     let result = json!({
@@ -158,6 +162,7 @@ pub fn train(Train { lesson, out }: Train, output: Output) -> Result<ExitCode> {
         "method": options.method,
         "classes": classes,
         "duplicates": duplicates,
+        "conflicts": conflicts(&images, &files),
         "skipped": skipped,
     });
     output.report(&result, |result| {

@@ -7,7 +7,6 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use likeness::Skipped;
 use likeness::classify::{Model, Reading, UNSURE_BELOW, Verdict};
-use likeness::formats::model::check_size;
 use likeness::formats::predictions::{Answer, predictions_csv, read_pairs, sorted_paths};
 use serde_json::json;
 
@@ -49,7 +48,7 @@ fn probability(text: &str) -> Result<f64> {
 }
 
 pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
-    let model = open(&arguments.model).with_context(|| arguments.model.display().to_string())?;
+    let model = super::open_model(&arguments.model)?;
     if let Some(folder) = arguments.sort_into.as_ref().filter(|folder| folder.exists()) {
         let is_empty = folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
         ensure!(is_empty, "{} is in use; --sort-into needs a new or empty folder", folder.display());
@@ -70,11 +69,6 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     };
     let result = json!({ "predictions": answers.iter().map(record).collect::<Vec<_>>(), "skipped": skipped });
     output.report(&result, |_| for_people(&answers))
-}
-
-fn open(path: &Path) -> Result<Model> {
-    check_size(path.metadata()?.len())?;
-    Ok(Model::from_bytes(&std::fs::read(path)?)?)
 }
 
 impl Arguments {
@@ -125,8 +119,11 @@ impl Arguments {
 }
 
 fn for_people(answers: &[Answer]) -> String {
-    let label =
-        |verdict: &Verdict| format!("{}{}", verdict.label, if verdict.unsure { " (unsure)" } else { "" });
+    let label = |verdict: &Verdict| match verdict {
+        Verdict { unfamiliar: true, label, .. } => format!("{label} (unsure: like no class)"),
+        Verdict { unsure: true, label, .. } => format!("{label} (unsure)"),
+        Verdict { label, .. } => label.clone(),
+    };
     let width = answers.iter().map(|(_, verdict)| label(verdict).chars().count()).max().unwrap_or(0);
     let line = |(names, verdict): &Answer| {
         format!("{:.2}  {:width$}  {}\n", verdict.score, label(verdict), names.join("  "))
