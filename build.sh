@@ -9,7 +9,7 @@ Usage: ./build.sh [COMMAND]
 
   build            dist/ (the site), pkg/ (the npm package) and target/release/likeness; the default
   serve            build, then serve dist/ on localhost
-  test             build, then run format, lint and type checks and the Rust, Node and browser tests
+  test             build, then run format, lint and type checks and the Rust, Node, Python and browser tests
   models           build the command, then fetch and pack the networks beside it
   web              rebuild only the wasm, the package and the site
   page             rebuild only the package and the site
@@ -143,6 +143,16 @@ lint_rust() {
   cargo clippy --release --lib --no-default-features --target $WASM_TARGET -- -D warnings
 }
 
+set_up_readers() {
+  if ! cat tests/readers/*.txt | cmp -s - target/readers/installed.txt; then
+    need python3 "Install Python 3.11 or later from https://python.org"
+    python3 -m venv target/readers
+    target/readers/bin/pip install --quiet --no-compile -r tests/readers/requirements.txt
+    target/readers/bin/pip install --quiet --no-compile --no-deps -r tests/readers/loaders.txt
+    cat tests/readers/*.txt >target/readers/installed.txt
+  fi
+}
+
 run_tests() {
   for model in "${MODELS[@]}"; do
     [ -f "target/release/${model%% *}.bin" ] || fail "the tests need ${model%% *}, which could not be downloaded"
@@ -151,6 +161,9 @@ run_tests() {
   cargo test --release
   step "Node tests"
   node --test tests/node/*.test.js
+  step "Other tools' readers"
+  set_up_readers
+  target/readers/bin/python -W ignore -m unittest discover -s tests/readers
   step "Browser tests"
   node --test --test-concurrency=1 tests/browser/*.test.js
 }
@@ -214,6 +227,7 @@ bench_all() {
   bench locate $samples
   bench half_discs $samples/{coffee,grass}.jpg
   bench train $made/classes
+  bench convert 100000 25000
   bench page
   bench folder $samples
 }

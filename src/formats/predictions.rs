@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use csv::StringRecord;
 
 use super::labels::names::{distinct, safe_name, split_extension};
-use super::spreadsheet::{self, as_text, to_csv};
+use super::spreadsheet::{self, Table, as_text, to_csv};
 use super::text;
 use crate::classify::Verdict;
 use crate::order::sort_by_number;
@@ -19,7 +19,7 @@ pub type Answer = (Vec<String>, Verdict);
 /// The file names in the columns `a` and `b` of a table. Other columns, and rows above the header, are ignored.
 pub fn read_pairs(bytes: &[u8]) -> Result<Vec<[String; 2]>> {
     let refuse = |message: String| Err(Error::InvalidInput(message));
-    let Some((header, columns, rows)) = spreadsheet::read(text(bytes)?, pair_columns) else {
+    let Some(Table { header, columns, rows, .. }) = spreadsheet::read(text(bytes)?, pair_columns) else {
         return refuse("the table needs a header with the columns a and b, once each".into());
     };
     let mut pairs = Vec::new();

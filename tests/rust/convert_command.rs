@@ -120,6 +120,7 @@ fn archives_are_read_with_their_folders() {
     folder.write("labels/dogs/coins.bmp.txt", ROW);
     let report = folder.run("convert deflate64.zip --labels labels --export crops --out crops");
     assert_eq!((folder.names("crops"), &report["skipped"]), ("7/dogs/coins-1.png".into(), &json!([])));
+    assert_eq!(folder.run("convert deflate64.zip --unlabelled --export csv --out all.csv")["images"], 6);
     folder.write("cut.zip", &include_bytes!("../fixtures/awkward/deflate64.zip")[..999]);
     folder.refuses("convert cut.zip --export csv --out x.csv", "damaged or cut short");
 }
@@ -183,6 +184,18 @@ fn a_second_split_leaves_each_image_on_its_one_side() {
         assert_eq!(split(), "train/2.txt train/4.txt val/3.txt val/5.txt");
         folder.write("images/1.png", photo());
         assert_eq!(split(), "train/1.txt train/2.txt train/4.txt val/3.txt val/5.txt");
+    }
+}
+
+#[test]
+fn shards_that_run_at_once_fill_one_folder_again_and_again() {
+    let folder = Folder::of("images/1.png images/2.png images/3.png images/4.png");
+    for label in ["first", "second"] {
+        let shard =
+            |at: u8| folder.run(&format!("{LOCATE} --label {label} images/{at}.png --export yolo --out ."));
+        std::thread::scope(|scope| (1..=4).for_each(|at| drop(scope.spawn(move || shard(at)))));
+        assert_eq!(folder.names("labels"), "1.txt 2.txt 3.txt 4.txt");
+        assert_eq!(folder.text("classes.txt"), format!("{label}\n"));
     }
 }
 

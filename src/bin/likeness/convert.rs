@@ -62,8 +62,12 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
         .and_then(|(folder, out)| Some(arguments.folder.join(out.strip_prefix(folder).ok()?)));
     let (inside, is_own) = (inside.filter(|_| !destination.options.in_place), destination.own_files()?);
     let is_own = |path: &Path| inside.as_ref().is_some_and(|out| path.starts_with(out)) && is_own(path);
-    let Labelled { mut dataset, mut images, mut unlabelled, label_files, skipped } =
-        labelled::read_with(folder, &arguments.labels, is_own)?;
+    let labelled = labelled::read_with(folder, &arguments.labels, is_own)?;
+    // Labels that are there but cannot be read must not turn into images of nothing.
+    if !arguments.unlabelled || !labelled.label_files.is_empty() {
+        labelled.ensure_labels(arguments.labels.first().unwrap_or(folder))?;
+    }
+    let Labelled { mut dataset, mut images, mut unlabelled, label_files, skipped, .. } = labelled;
     if folder.is_dir() {
         let first = dataset.images.first().or(unlabelled.first().map(|(image, _)| image));
         destination.options.root = first.and_then(|image| image.file.split('/').next()).map(String::from);

@@ -50,8 +50,9 @@ struct Report {
 
 pub fn run(Arguments { folder, scale, out, labels, weights }: Arguments, output: Output) -> Result<ExitCode> {
     out.as_deref().map(ensure_writable).transpose()?;
-    let Labelled { dataset, images: places, label_files, skipped, .. } =
-        labelled::read_with(&folder, &labels, |_| false)?;
+    let labelled = labelled::read_with(&folder, &labels, |_| false)?;
+    labelled.ensure_labels(labels.first().unwrap_or(&folder))?;
+    let Labelled { dataset, images: places, label_files, skipped, .. } = labelled;
     if let Some(out) = &out {
         // An earlier table may lie among the labels, and is no input.
         let is_table = |place: &&Place| {

@@ -1,6 +1,6 @@
 //! CVAT's own XML. Both of its forms are read, for images and for video; the one for images is written.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::attributes::{self, untyped};
 use super::ids::{Classes, Id, numbered};
@@ -19,19 +19,6 @@ const GEOMETRY: [&str; 15] = [
     "xtl", "ytl", "xbr", "ybr", "rotation", "points", "cx", "cy", "rx", "ry", "rle", "left", "top", "width",
     "height",
 ];
-const NEW_FILE: &str = r#"<?xml version="1.0" encoding="utf-8"?>
-<annotations>
-  <version>1.1</version>
-  <meta>
-    <task>
-      <mode>annotation</mode>
-      <labels>
-        <gap/>
-      </labels>
-    </task>
-  </meta>
-</annotations>
-"#;
 
 /// The element of `<meta>` that describes the task, job or project.
 fn task<'a, 'b>(root: &'b mut Element<'a>) -> Option<&'b mut Element<'a>> {
@@ -49,16 +36,24 @@ pub(super) fn read(path: &str, mut document: Element) -> Reading {
     let size = task(root).and_then(|task| task.child("original_size"));
     let [width, height] = ["width", "height"].map(|side| size?.field_number(side));
     let mut frames: BTreeMap<u64, Vec<Element>> = BTreeMap::new();
-    for (place, mut element) in
-        root.take(|child| matches!(child.name(), "image" | "track")).into_iter().enumerate()
-    {
+    let elements = root.take(|child| matches!(child.name(), "image" | "track"));
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    elements
+        .iter()
+        .filter_map(|it| it.attribute("name"))
+        .for_each(|name| *uses.entry(name.into()).or_default() += 1);
+    for (place, mut element) in elements.into_iter().enumerate() {
         let shapes = element.take(|_| true);
         if element.name() == "track" {
             spread(&element, shapes, &mut frames);
             continue;
         }
         let units = Units::pixels(element.number("width"), element.number("height"));
-        let mut sheet = Sheet::listed(Origin::Cvat, &element.attribute("name").unwrap_or_default(), units);
+        // A project's images lie in a folder for each subset, which their names leave out.
+        let name = element.attribute("name").unwrap_or_default();
+        let folder =
+            element.attribute("subset").filter(|_| uses.get(&*name) > Some(&1)).map(|subset| subset + "/");
+        let mut sheet = Sheet::listed(Origin::Cvat, &format!("{}{name}", folder.unwrap_or_default()), units);
         sheet.keep(Part::Image, path, place, element.to_string());
         if let Some(side) = element.attribute("subset").and_then(|subset| Side::of_folder(&subset)) {
             sheet.keep(Part::Side, "", 0, side.name());
@@ -148,28 +143,65 @@ fn shape(element: &Element) -> Option<Shape> {
     }
 }
 
+/// A task, or for a split a project with a task for each side, which is the form that may name subsets.
+fn new_file(sides: &[Option<Side>]) -> String {
+    let task = |side: Option<Side>| format!("\n        <task><subset>{}</subset></task>", subset(side));
+    let tasks: String =
+        Side::ALL.map(Some).into_iter().chain([None]).filter(|it| sides.contains(it)).map(task).collect();
+    let (kind, head) = match sides.iter().any(Option::is_some) {
+        true => ("project", format!("<tasks>{tasks}\n      </tasks>")),
+        false => ("task", "<mode>annotation</mode>".into()),
+    };
+    format!(
+        r#"<?xml version="1.0" encoding="utf-8"?>
+<annotations>
+  <version>1.1</version>
+  <meta>
+    <{kind}>
+      {head}
+      <labels>
+        <gap/>
+      </labels>
+    </{kind}>
+  </meta>
+</annotations>
+"#
+    )
+}
+
+fn subset(side: Option<Side>) -> &'static str {
+    side.map_or("default", Side::name)
+}
+
 pub(super) fn write(layout: &Layout) -> Entry {
     let dataset = layout.dataset;
-    let mut sources = dataset.kept.all(Origin::Cvat, Part::File);
-    let kept = sources.next().and_then(|record| Element::document(&record.text).ok());
-    let is_merged = sources.next().is_some();
-    let mut document = kept.unwrap_or_else(|| Element::document(NEW_FILE).expect("it is XML"));
+    let (sides, is_merged) = (layout.sides(), dataset.kept.all(Origin::Cvat, Part::File).count() > 1);
+    let new = new_file(&sides);
+    // No one file's tasks describe the images of several.
+    let kept = dataset.kept.get(Origin::Cvat, Part::File).filter(|_| !is_merged);
+    let kept = kept.and_then(|record| Element::document(&record.text).ok());
+    let has_subsets = kept.is_none() && sides.iter().any(Option::is_some);
+    let mut document = kept.unwrap_or_else(|| Element::document(&new).expect("it is XML"));
 
     let mut order: Vec<_> =
-        layout.images().zip(layout.sides()).map(|((image, name), side)| (image, name, side)).collect();
+        layout.images().zip(sides).map(|((image, name), side)| (image, name, side)).collect();
     sort_by_number(&mut order, |(image, ..)| {
         record(image).filter(|_| !is_merged).map_or(u32::MAX, |it| it.place)
     });
     let element =
         |image| Element::kept(record(image).map_or("<image>\n    <gap/>\n  </image>", |it| &it.text));
     let id = |image| element(image).number("id").map(|id| Id::Number(id as i64));
+    // CVAT's names start from its folder of images.
+    let base = if layout.names.iter().all(|name| name.starts_with("images/")) { "images/" } else { "" };
     let ids = numbered(order.iter().map(|&(image, ..)| id(image)).collect(), 0);
     let images = order.into_iter().zip(ids).map(|((image, name, side), id)| {
         let mut element = element(image);
         element.set_attribute("id", id);
         if is_merged || record(image).is_none() {
-            element.set_attribute("name", name);
-            side.into_iter().for_each(|side| element.set_attribute("subset", side.name()));
+            element.set_attribute("name", &name[base.len()..]);
+        }
+        if has_subsets {
+            element.set_attribute("subset", subset(side));
         }
         element.set_attribute("width", image.width);
         element.set_attribute("height", image.height);

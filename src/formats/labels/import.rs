@@ -1,6 +1,7 @@
 //! Label files to objects on known images. Whatever cannot be placed is reported.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
@@ -9,18 +10,15 @@ use super::layout::root_of;
 use super::matching::{Compose, Fit, Index, Match};
 use super::names::{split_extension, split_folder};
 use super::read::{LabelFile, Readings};
-use super::sheet::{Names, Sheet, Units};
+use super::sheet::{Names, Sheet};
 use super::split::Side;
 use super::{Annotation, Dataset, LabelledImage, is_label};
 use crate::dataset::{Origin, Part, Record};
 use crate::order::sort_by;
-use crate::outline::Outline;
-use crate::{Error, Point, Result, Skipped};
+use crate::{Error, Skipped};
 
 /// How far two formats may put one edge apart, in pixels: VOC rounds, and tools count it from 0 or from 1.
 const AGREEMENT: f32 = 1.51;
-/// How far the shape of a resized image may be from that of the one that was labelled.
-const ASPECT_TOLERANCE: f32 = 0.02;
 
 /// The result of [`import`].
 #[derive(Clone, Debug, Default, Serialize)]
@@ -38,6 +36,8 @@ pub struct Imported {
 /// A sheet that fits an image, and the reading that it is from.
 struct Claim {
     fit: Fit,
+    /// Whether it counts only where there are no other labels.
+    gives_way: bool,
     reading: usize,
     sheet: Sheet,
 }
@@ -67,19 +67,29 @@ pub(crate) fn import_with(files: &[LabelFile], images: &[LabelledImage], compose
             LabelledImage { file: image.file.clone(), detections, kept, ..*image }
         }));
     }
-    let mut formats: Vec<Origin> =
-        used.iter().flatten().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
-    mark_listed(&readings, &index, images, &mut placed, formats == [Origin::Yolo]);
+    let formats: BTreeSet<Origin> = used.iter().flatten().copied().collect();
+    mark_listed(&readings, &index, images, &mut placed, formats.iter().eq(&[Origin::Yolo]));
     imported.dataset.images = placed.into_iter().flatten().collect();
 
     let paths =
         readings.files.iter().zip(&used).filter(|(_, used)| used.is_some()).map(|((path, _), _)| *path);
     let paths = paths.chain(readings.legends.iter().map(|(path, _)| *path));
     let root = root_of(paths.chain(images.iter().map(|image| &*image.file)));
-    let roots = formats.drain(..).map(|format| Record::new(format, Part::Root, 0, "").in_file(root));
+    let roots = formats.into_iter().map(|format| Record::new(format, Part::Root, 0, "").in_file(root));
     imported.dataset.kept.0.extend(roots);
     imported.gather_classes(readings, &used);
     imported
+}
+
+/// Masks are often drawn from the labels beside them, and COCO's other tasks come along with its instances.
+fn gives_way(stem: &str, sheets: &[Sheet]) -> bool {
+    match sheets.first().map(|sheet| sheet.format) {
+        Some(Origin::Coco) => {
+            ["person_keypoints_", "stuff_"].iter().any(|task| stem.starts_with(task))
+                || sheets.iter().all(|sheet| sheet.objects.is_empty())
+        }
+        format => format == Some(Origin::Masks),
+    }
 }
 
 /// Notes the lists that name each image, and so its side. To YOLO, a listed image with no labels holds no object.
@@ -96,12 +106,8 @@ fn mark_listed(
             let names = Names { own: None, written: Some(line.trim_start_matches("./").into()) };
             let Match::One(at, _) = index.find(path, &names) else { continue };
             if is_yolo && placed[at].is_none() && readings.is_unlabelled(&images[at].file) {
-                placed[at] = Some(LabelledImage {
-                    file: images[at].file.clone(),
-                    detections: Vec::new(),
-                    kept: Default::default(),
-                    ..images[at]
-                });
+                let LabelledImage { ref file, width, height, .. } = images[at];
+                placed[at] = Some(LabelledImage { file: file.clone(), width, height, ..Default::default() });
             }
             let Some(LabelledImage { kept, .. }) = &mut placed[at] else { continue };
             let format = kept.0.first().map_or(Origin::Yolo, |record| record.format);
@@ -134,7 +140,8 @@ impl Imported {
     ) -> Vec<Vec<Claim>> {
         let mut claims: Vec<Vec<Claim>> = images.iter().map(|_| Vec::new()).collect();
         for (reading, (path, read)) in readings.files.iter_mut().enumerate() {
-            let side = Side::of_stem(split_extension(split_folder(path).1).0);
+            let stem = split_extension(split_folder(path).1).0;
+            let (side, gives_way) = (Side::of_stem(stem), gives_way(stem, &read.sheets));
             for mut sheet in std::mem::take(&mut read.sheets) {
                 let why = match index.find(path, &sheet.names) {
                     Match::One(image, fit) => {
@@ -142,7 +149,7 @@ impl Imported {
                             sheet.keep(Part::Side, "", 0, side.name());
                         }
                         claims[image].reserve_exact(1);
-                        claims[image].push(Claim { fit, reading, sheet });
+                        claims[image].push(Claim { fit, gives_way, reading, sheet });
                         continue;
                     }
                     Match::Tie(a, b) => {
@@ -167,24 +174,39 @@ impl Imported {
         mut claims: Vec<Claim>,
         readings: &Readings,
     ) -> Option<Claim> {
+        let rank = |claim: &Claim| {
+            let lacks_side = claim.sheet.kept.parts(Part::Side).next().is_none();
+            (claim.gives_way, claim.sheet.format, Reverse(claim.fit), lacks_side)
+        };
         if claims.len() > 1 {
-            let rank = |claim: &Claim| {
-                let lacks_side = claim.sheet.kept.parts(Part::Side).next().is_none();
-                (claim.sheet.format, std::cmp::Reverse(claim.fit), lacks_side)
-            };
             sort_by(&mut claims, |a, b| rank(a).cmp(&rank(b)));
         }
         let mut rivals: Vec<Claim> = Vec::new();
         for mut claim in claims {
-            let format = claim.sheet.format;
+            let path = readings.files[claim.reading].0;
             match rivals.last() {
-                // Masks are often drawn from the labels beside them, and say less.
-                Some(best) if format == Origin::Masks && best.sheet.format != format => {}
-                Some(best) if best.sheet.format == format && best.fit > claim.fit => {
+                Some(best) if claim.gives_way && !best.gives_way => {
+                    let Sheet { format, objects, .. } = &claim.sheet;
+                    let says_less = *format == Origin::Masks || objects.is_empty();
+                    if !says_less
+                        && (claim.sheet.fit_to(image).is_err()
+                            || !agree(&claim.sheet.objects, &best.sheet.objects))
+                    {
+                        self.leave_out(&claim.sheet.names, format!("{path} gives way to other labels"));
+                    }
+                }
+                Some(best) if best.sheet.format == claim.sheet.format && best.fit > claim.fit => {
                     self.leave_out(&claim.sheet.names, format!("other labels fit {} better", image.file));
                 }
-                _ => match self.fit(&mut claim.sheet, image, readings.files[claim.reading].0) {
-                    Ok(()) => rivals.push(claim),
+                _ => match claim.sheet.fit_to(image) {
+                    Ok(misfits) => {
+                        self.skipped.extend(misfits.into_iter().map(|(label, error)| Skipped {
+                            file: image.file.clone(),
+                            code: error.code(),
+                            message: format!("a {label:?} in {path}: {error}"),
+                        }));
+                        rivals.push(claim);
+                    }
                     Err(error) => self.report(&image.file, &error),
                 },
             }
@@ -198,41 +220,6 @@ impl Imported {
         let why = format!("{a} and {b} give it different labels; import one set at a time");
         self.report(&image.file, &Error::InvalidInput(why));
         None
-    }
-
-    /// Brings a sheet's objects into the pixels of `image`, which may have been resized since it was labelled.
-    fn fit(&mut self, sheet: &mut Sheet, image: &LabelledImage, path: &str) -> Result<()> {
-        let (width, height) = (image.width as f32, image.height as f32);
-        let (across, down) = match sheet.units {
-            Units::Shares => (width, height),
-            Units::Pixels(None) => (1.0, 1.0),
-            Units::Pixels(Some([x, y])) if (width / x * y / height - 1.0).abs() < ASPECT_TOLERANCE => {
-                (width / x, height / y)
-            }
-            Units::Pixels(Some([x, y])) => {
-                let why =
-                    format!("the labels are for a {x} x {y} image, but upright it is {width} x {height}");
-                return Err(Error::InvalidInput(why));
-            }
-        };
-        // Then the numbers in the file are not this image's, and an export writes new ones.
-        let is_resized = matches!(sheet.units, Units::Pixels(_)) && (across, down) != (1.0, 1.0);
-        sheet.kept.0.retain(|record| !is_resized || record.part != Part::Other);
-        sheet.objects.retain_mut(|object| match settle(object, across, down, image) {
-            Ok(()) => {
-                if !is_resized {
-                    object.mark_as_read();
-                }
-                true
-            }
-            Err(error) => {
-                let message = format!("a {:?} in {path}: {error}", object.label);
-                self.skipped.push(Skipped { file: image.file.clone(), code: error.code(), message });
-                false
-            }
-        });
-        sheet.objects.shrink_to_fit();
-        Ok(())
     }
 
     /// Lists the classes of the files that were `used`, and keeps the rest of those files.
@@ -256,25 +243,6 @@ impl Imported {
         }
         images.iter().flat_map(|image| &image.detections).for_each(|object| enrol(&object.label));
     }
-}
-
-/// Scales an object, rounds it as JSON would, and clips its box.
-fn settle(object: &mut Annotation, across: f32, down: f32, image: &LabelledImage) -> Result<()> {
-    if !is_label(&object.label) {
-        return Err(Error::InvalidInput("its label is not one line of text".into()));
-    }
-    let edges = <[f64; 4]>::from(object.bounds.scaled(across, down)).map(|edge| edge as f32);
-    object.bounds = crate::Rect::from(edges).clipped_to(image.bounds())?;
-    if let Some(Outline { polygons }) = &mut object.outline {
-        // An outline may pass the image's edge, but filling one takes time by its length.
-        let place = |value: f32, side: usize| {
-            super::rounded(value.into(), 2).clamp(-(side as f64), 2.0 * side as f64) as f32
-        };
-        for point in polygons.iter_mut().flatten() {
-            *point = Point::new(place(point.x * across, image.width), place(point.y * down, image.height));
-        }
-    }
-    Ok(())
 }
 
 /// Whether two files hold the same boxes. Without a list of names, YOLO calls a class by its id.

@@ -4,7 +4,7 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
-use super::names::{is_absolute, relative_path, split_extension, split_folder, words};
+use super::names::{is_absolute, outer_folders, relative_path, split_extension, split_folder, words};
 use super::sheet::Names;
 use super::split::Side;
 use super::uploads;
@@ -335,11 +335,6 @@ fn admit(shallowest: &mut Shallowest, image: usize, paths: &[Path]) {
         [first, second] if is_deeper(second) => *shallowest = [first, Some(image)],
         _ => {}
     }
-}
-
-/// `a/b/c.txt` gives `a/b/`, `a/` and the empty path.
-fn outer_folders(file: &str) -> impl Iterator<Item = &str> {
-    file.rmatch_indices('/').map(|(slash, _)| &file[..=slash]).chain([""])
 }
 
 /// As `video1` and `video2` are.

@@ -25,6 +25,7 @@ mod cvat;
 mod detect;
 mod entry;
 mod export;
+mod fit;
 mod format;
 mod ids;
 mod import;

@@ -28,6 +28,11 @@ pub(super) fn split_folder(path: &str) -> (&str, &str) {
     path.split_at(path.rfind(['/', '\\']).map_or(0, |slash| slash + 1))
 }
 
+/// `a/b/c.txt` gives `a/b/`, `a/` and the empty path.
+pub(super) fn outer_folders(file: &str) -> impl Iterator<Item = &str> {
+    file.rmatch_indices('/').map(|(slash, _)| &file[..=slash]).chain([""])
+}
+
 /// Whether a path starts from a root, a drive or a scheme.
 pub(super) fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', '\\']) || path.contains(":/") || path.contains(":\\")

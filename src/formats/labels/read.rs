@@ -1,15 +1,16 @@
 //! Gives each file to its reader, with the names of classes that lie nearest to it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::detect::{Kind, kind};
 use super::json::{Json, Object};
 use super::matching::{Index, Match};
-use super::names::{split_extension, split_folder};
+use super::names::{outer_folders, split_extension, split_folder};
 use super::sheet::{Names, Reading, not_labels};
 use super::xml::Element;
 use super::yolo::{self, ClassNames, rows};
 use super::{coco, cvat, label_studio, labelme, masks, roboflow, table, voc};
+use crate::dataset::Origin;
 use crate::formats::text;
 use crate::order::sort_by_number;
 use crate::{Error, Result, Skipped};
@@ -60,9 +61,12 @@ impl<'a> Readings<'a> {
             let known =
                 check_file_size(file.bytes.len() as u64).and_then(|()| kind(file.path).ok_or_else(unknown));
             match readings.attempt(file.path, known) {
-                Some(Kind::ImageList | Kind::ClassList) if file.path.ends_with(".txt") && has_image() => {
+                Some(Kind::ImageList | Kind::ClassList | Kind::Aside)
+                    if file.path.ends_with(".txt") && has_image() =>
+                {
                     kinds.push((Kind::Yolo, file));
                 }
+                Some(Kind::Aside) if has_image() => kinds.push((Kind::Json, file)),
                 kind => kinds.extend(kind.map(|kind| (kind, file))),
             }
         }
@@ -70,7 +74,7 @@ impl<'a> Readings<'a> {
             |wanted: Kind| kinds.iter().filter(move |(kind, _)| *kind == wanted).map(|&(_, file)| file);
 
         // A `data.yaml` comes before plain lists, and so wins ties.
-        let mut lists = Vec::new();
+        let mut lists = Nearest::new();
         for (kind, read) in
             [(Kind::Yaml, ClassNames::from_yaml as fn(&str) -> _), (Kind::ClassList, ClassNames::from_list)]
         {
@@ -81,12 +85,12 @@ impl<'a> Readings<'a> {
                     continue;
                 };
                 readings.legends.push((path, names.reading(path, text)));
-                lists.push((split_folder(path).0, names));
+                lists.add(path, names);
             }
         }
         let mut rows = yolo::Reader::new(of_kind(Kind::Yolo).map(|file| file.bytes));
         for &(kind, LabelFile { path, bytes }) in &kinds {
-            let names = || nearest(&lists, path);
+            let names = || lists.to(path);
             let reading = match kind {
                 Kind::Json => text(bytes).and_then(|text| read_json(path, text)),
                 Kind::Xml => text(bytes).and_then(|text| read_xml(path, text)),
@@ -111,6 +115,8 @@ impl<'a> Readings<'a> {
             readings.add(path, reading);
         }
         readings.legends.extend(rows.unnamed_classes().map(|reading| (readings.files[0].0, reading)));
+        // The first list to name an image gives its side, and VOC's main split counts before that of its masks.
+        sort_by_number(&mut readings.lists, |(path, _)| path.contains("Segmentation"));
         readings.add_masks(of_kind(Kind::Mask).collect(), of_kind(Kind::Legend).collect());
         readings
     }
@@ -140,29 +146,24 @@ impl<'a> Readings<'a> {
             && let Some(text) = self.attempt(path, text(bytes))
         {
             self.lists.push((path, rows(text).map(|(_, line)| line.into()).collect()));
-            sort_by_number(&mut self.lists, |(path, _)| path.contains("Segmentation"));
         }
     }
 
     fn add_masks(&mut self, files: Vec<LabelFile<'a>>, legends: Vec<LabelFile<'a>>) {
         let Some(first) = files.first() else { return };
-        let mut read = Vec::new();
+        let mut read = Nearest::new();
         for LabelFile { path, bytes } in legends {
-            let legend = self.attempt(path, text(bytes).map(masks::Legend::read));
-            read.extend(legend.map(|legend| (split_folder(path).0, legend)));
+            if let Some(text) = self.attempt(path, text(bytes)) {
+                read.add(path, masks::Legend::read(text));
+            }
         }
         let mut reader = masks::Reader::default();
         for pair in masks::pair(&files) {
-            self.add(pair.path(), reader.read(&pair, nearest(&read, pair.path())));
+            self.add(pair.path(), reader.read(&pair, read.to(pair.path())));
         }
         // Masks that give way to other labels bring no classes.
-        let classes = reader.classes(read.iter().map(|(_, legend)| legend));
-        if self
-            .files
-            .iter()
-            .flat_map(|(_, it)| &it.sheets)
-            .all(|it| it.format == crate::dataset::Origin::Masks)
-        {
+        let classes = reader.classes(read.lists.iter());
+        if self.files.iter().flat_map(|(_, it)| &it.sheets).all(|it| it.format == Origin::Masks) {
             self.legends.push((first.path, classes));
         }
     }
@@ -176,10 +177,27 @@ fn stem(path: &str) -> &str {
     split_extension(split_folder(path).1).0
 }
 
-/// Of things in folders, the first in the innermost folder that holds `path`, or else the first of all.
-fn nearest<'a, T>(things: &'a [(&str, T)], path: &str) -> Option<&'a T> {
-    let things = things.iter().rev();
-    things.max_by_key(|(folder, _)| path.starts_with(folder).then_some(folder.len())).map(|(_, thing)| thing)
+/// Lists of classes, by their folders.
+struct Nearest<'a, T> {
+    lists: Vec<T>,
+    by_folder: HashMap<&'a str, usize>,
+}
+
+impl<'a, T> Nearest<'a, T> {
+    fn new() -> Self {
+        Self { lists: Vec::new(), by_folder: HashMap::new() }
+    }
+
+    fn add(&mut self, path: &'a str, list: T) {
+        self.by_folder.entry(split_folder(path).0).or_insert(self.lists.len());
+        self.lists.push(list);
+    }
+
+    /// The first in the innermost folder that holds `path`, or else the first of all.
+    fn to(&self, path: &str) -> Option<&T> {
+        self.lists
+            .get(outer_folders(path).find_map(|folder| self.by_folder.get(folder).copied()).unwrap_or(0))
+    }
 }
 
 fn read_json(path: &str, text: &str) -> Result<Reading> {

@@ -1,7 +1,6 @@
 //! Outlines in the forms that label formats have for them: turned boxes, ellipses and single polygons.
 
 use super::rounded;
-use crate::order::sort_by;
 use crate::outline::Outline;
 use crate::{Point, Rect};
 
@@ -65,24 +64,6 @@ impl Turned {
             |it: &Self| it.corners().into_iter().zip([a, b, c, d]).all(|(p, q)| distance(p, q) < ROUNDING);
         candidates.find(fits).filter(|it| it.degrees % 360.0 != 0.0)
     }
-
-    /// The box of least area that holds an outline. One of its sides lies along the convex hull.
-    pub fn around(outline: &Outline) -> Option<Self> {
-        let hull = convex_hull(outline.polygons.iter().flatten().copied().map(precise).collect());
-        let along = |(a, b): (&[f64; 2], &[f64; 2])| {
-            let angle = libm::atan2(b[1] - a[1], b[0] - a[0]);
-            let (sine, cosine) = libm::sincos(angle);
-            let mut edges = [f64::MAX, f64::MAX, f64::MIN, f64::MIN];
-            for [x, y] in &hull {
-                let (u, v) = (x * cosine + y * sine, y * cosine - x * sine);
-                edges = [edges[0].min(u), edges[1].min(v), edges[2].max(u), edges[3].max(v)];
-            }
-            let Self { centre: [u, v], size, degrees } = Self::new(edges, angle.to_degrees());
-            Self { centre: [u * cosine - v * sine, u * sine + v * cosine], size, degrees }
-        };
-        let area = |it: &Self| it.size[0] * it.size[1];
-        hull.iter().zip(hull.iter().cycle().skip(1)).map(along).min_by(|a, b| area(a).total_cmp(&area(b)))
-    }
 }
 
 fn precise(point: Point) -> [f64; 2] {
@@ -96,24 +77,6 @@ fn distance(a: [f64; 2], b: [f64; 2]) -> f64 {
 /// Positive if the way from `a` to `b` turns clockwise to reach `c`.
 fn cross(a: [f64; 2], b: [f64; 2], c: [f64; 2]) -> f64 {
     (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
-}
-
-/// Andrew's monotone chain.
-fn convex_hull(mut points: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
-    sort_by(&mut points, |a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
-    let mut hull = Vec::new();
-    for _ in 0..2 {
-        let start = hull.len();
-        for &point in &points {
-            while matches!(hull[start..], [.., a, b] if cross(a, b, point) <= 0.0) {
-                hull.pop();
-            }
-            hull.push(point);
-        }
-        hull.pop();
-        points.reverse();
-    }
-    hull
 }
 
 /// A box's corners, clockwise from the top left.

@@ -5,13 +5,13 @@ use std::collections::HashMap;
 
 use csv::StringRecord;
 
-use super::json::{Json, Object, to_json};
+use super::json::{Json, Object, finite, to_json};
 use super::layout::Layout;
-use super::sheet::{Reading, Shape, Sheet, Units, all, not_labels};
+use super::sheet::{Reading, Shape, Sheet, Units, not_labels};
 use super::{Annotation, Entry, LabelledImage, attributes};
 use crate::Result;
 use crate::dataset::{Origin, Part};
-use crate::formats::spreadsheet::{self, as_text, from_text, number, to_csv};
+use crate::formats::spreadsheet::{self, Notation, Table, as_text, from_text, to_csv};
 
 const HEADER: [&str; 9] = ["file", "width", "height", "label", "score", "x0", "y0", "x1", "y1"];
 
@@ -61,8 +61,7 @@ impl Columns {
             score: any(&["score", "confidence", "conf"]),
             more: Vec::new(),
         };
-        let mut known = vec![columns.file, columns.label];
-        known.extend(columns.edges.iter().chain(columns.size.iter().chain([&columns.score]).flatten()));
+        let known: Vec<usize> = columns.numeric().chain([columns.file, columns.label]).collect();
         let is_more =
             |(at, name): &(usize, &str)| !known.contains(at) && !name.is_empty() && !HEADER.contains(name);
         columns.more =
@@ -72,77 +71,82 @@ impl Columns {
 
     /// RetinaNet's table has no header: a file, four edges and a label.
     fn of_first_row(row: &StringRecord) -> Option<Self> {
-        let is_number = |at: usize| number(&row[at]).is_some();
+        let is_number = |at: usize| finite(&row[at]).is_some();
         let fits = row.len() == 6 && !is_number(0) && row[0].contains('.') && (1..5).all(is_number);
         fits.then(|| Self { label: 5, edges: [1, 2, 3, 4], ..Self::default() })
     }
+
+    fn numeric(&self) -> impl Iterator<Item = usize> {
+        self.edges.into_iter().chain(self.size.into_iter().chain([self.score]).flatten())
+    }
+}
+
+fn headless(text: &str) -> Option<Table<Columns>> {
+    // A table that lacks a column is not one of these.
+    text.trim_start().lines().next().filter(|first| first.contains('.'))?;
+    let mut table = spreadsheet::read(text, Columns::of_first_row)?;
+    table.rows.insert(0, table.header.clone());
+    Some(table)
 }
 
 pub(super) fn read(text: &str) -> Result<Reading> {
-    let (columns, length, rows): (_, _, Box<dyn Iterator<Item = _>>) =
-        match spreadsheet::read(text, Columns::of_header) {
-            Some((header, columns, rows)) => (columns, header.len(), Box::new(rows)),
-            None => {
-                let why = "it needs a header with one column each for file, label, x0, y0, x1 and y1";
-                let headless = Some(text)
-                    .filter(|text| text.trim_start().lines().next().is_some_and(|it| it.contains('.')));
-                let found = headless.and_then(|text| spreadsheet::read(text, Columns::of_first_row));
-                let (first, columns, rows) = found.ok_or_else(|| not_labels("a table of boxes", why))?;
-                (columns, first.len(), Box::new([first].into_iter().chain(rows)))
-            }
-        };
-    let (mut reading, mut places) = (Reading::default(), HashMap::new());
-    for row in rows {
-        let line = spreadsheet::line(&row);
+    let why = "it needs a header with one column each for file, label, x0, y0, x1 and y1";
+    let table = spreadsheet::read(text, Columns::of_header).or_else(|| headless(text));
+    let Table { separator, header, columns, rows } =
+        table.ok_or_else(|| not_labels("a table of boxes", why))?;
+    let numbers = rows.iter().flat_map(|row| columns.numeric().filter_map(|at| row.get(at)));
+    let notation = Notation::of(separator, numbers);
+    let mut reader =
+        Reader { columns, length: header.len(), notation, sheets: Vec::new(), places: HashMap::new() };
+    let fault =
+        |row: StringRecord| Some(format!("line {} {}", spreadsheet::line(&row), reader.add(&row).err()?));
+    let faults = rows.into_iter().filter_map(fault).collect();
+    Ok(Reading { sheets: reader.sheets, faults, ..Reading::default() })
+}
+
+struct Reader {
+    columns: Columns,
+    length: usize,
+    notation: Notation,
+    sheets: Vec<Sheet>,
+    /// Where each file's sheet is.
+    places: HashMap<String, usize>,
+}
+
+impl Reader {
+    fn add(&mut self, row: &StringRecord) -> Result<(), String> {
+        let Self { columns, notation, sheets, .. } = self;
         let cell = |at: usize| from_text(row.get(at).unwrap_or_default());
-        let is_empty = columns.edges.iter().chain([&columns.label]).all(|&at| cell(at).is_empty());
-        let edges = all(columns.edges.map(|at| number(cell(at))));
-        let fault = if row.iter().skip(length).any(|cell| !cell.is_empty()) {
-            "has more cells than the header; put names in quotes".into()
-        } else if cell(columns.file).is_empty() {
-            "names no image".into()
-        } else if let Some(at) = columns.edges.into_iter().find(|&at| !is_empty && number(cell(at)).is_none())
-        {
-            format!("has {:?} for an edge; write a number such as 1234.5", cell(at))
-        } else if row.len() < length
-            && is_empty
-            && columns.size.iter().flatten().any(|&at| cell(at).is_empty())
-        {
-            "is not a row of the table".into()
-        } else {
-            let [width, height] = columns.size.map(|at| number(cell(at?)));
-            let at = *places.entry(cell(columns.file).to_string()).or_insert(reading.sheets.len());
-            if at == reading.sheets.len() {
-                reading.sheets.push(Sheet::listed(
-                    Origin::Csv,
-                    cell(columns.file),
-                    Units::pixels(width, height),
-                ));
-            }
-            if let Some([x0, y0, x1, y1]) = edges {
-                let edges = if columns.has_size_for_far_edges {
-                    [x0, y0, x0 + x1, y0 + y1]
-                } else {
-                    [x0, y0, x1, y1]
-                };
-                let mut more = Object::default();
-                columns.more.iter().for_each(|(at, name)| more.set(name, cell(*at)));
-                let text = format!(r#"{{"edges":{},"more":{more}}}"#, to_json(&edges));
-                let score = columns.score.and_then(|at| number(cell(at)));
-                reading.sheets[at].add(
-                    cell(columns.label),
-                    Shape::upright(edges),
-                    score,
-                    line as usize,
-                    text,
-                );
-            }
-            continue;
+        let number = |at: usize| {
+            notation
+                .number(cell(at))
+                .ok_or_else(|| format!("has {:?} for a number, such as 1234.5", cell(at)))
         };
-        let fault: String = fault;
-        reading.faults.push(format!("line {line} {fault}"));
+        let optional = |at: Option<usize>| at.filter(|&at| !cell(at).is_empty()).map(number).transpose();
+        let file = cell(columns.file);
+        if row.iter().skip(self.length).any(|cell| !cell.is_empty()) {
+            return Err("has more cells than the header; put names in quotes".into());
+        } else if file.is_empty() {
+            return Err("names no image".into());
+        }
+        let is_empty = columns.edges.iter().chain([&columns.label]).all(|&at| cell(at).is_empty());
+        let edges = (!is_empty)
+            .then(|| columns.edges.into_iter().map(number).collect::<Result<Vec<_>, _>>())
+            .transpose()?;
+        let units = Units::pixels(optional(columns.size[0])?, optional(columns.size[1])?);
+        let at = *self.places.entry(file.into()).or_insert(sheets.len());
+        sheets.extend((at == sheets.len()).then(|| Sheet::listed(Origin::Csv, file, units)));
+
+        let Some(&[x0, y0, x1, y1]) = edges.as_deref() else { return Ok(()) };
+        let edges =
+            if columns.has_size_for_far_edges { [x0, y0, x0 + x1, y0 + y1] } else { [x0, y0, x1, y1] };
+        let mut more = Object::default();
+        columns.more.iter().for_each(|(at, name)| more.set(name, cell(*at)));
+        let text = format!(r#"{{"edges":{},"more":{more}}}"#, to_json(&edges));
+        let score = optional(columns.score);
+        sheets[at].add(cell(columns.label), Shape::upright(edges), score.clone().unwrap_or(None), 0, text);
+        score.map(drop).map_err(|why| why + "; its box was read without a score")
     }
-    Ok(reading)
 }
 
 fn kept(annotation: &Annotation) -> Object<'_> {
@@ -179,7 +183,7 @@ fn row(image: &LabelledImage, name: &str, annotation: Option<&Annotation>, more:
         cells.extend(edges.unwrap_or_else(|| <[f64; 4]>::from(*bounds).into()).iter().map(f64::to_string));
         let others = kept.get("more").object();
         let cell = |json: Json| if json.is_null() { String::new() } else { attributes::untyped(json) };
-        let safe = |cell: String| if number(&cell).is_some() { cell } else { as_text(&cell) };
+        let safe = |cell: String| if finite(&cell).is_some() { cell } else { as_text(&cell) };
         cells.extend(more.iter().map(|name| safe(cell(others.get(name)))));
     }
     cells.resize(HEADER.len() + more.len(), String::new());

@@ -87,6 +87,30 @@ fn of_two_formats_that_agree_the_richer_counts() {
 }
 
 #[test]
+fn cocos_other_tasks_give_way_to_its_instances() {
+    let moved = naming(&["b.jpg", "c.jpg", "a.jpg"]);
+    let bare = r#"{"images": [{"id": 1, "file_name": "a.jpg"}], "categories": []}"#;
+    let files =
+        [("image_info.json", bare), ("person_keypoints_val.json", &moved), ("z.json", &naming(&["a.jpg"]))];
+    let back = read(&files, &["a.jpg"]);
+    assert_eq!(boxes(&back.dataset), [("a.jpg", "cup", [0.0, 0.0, 5.0, 5.0])]);
+    assert!(back.skipped[2].message.contains("person_keypoints_val.json gives way"));
+}
+
+#[test]
+fn cvats_subsets_tell_namesakes_apart() {
+    let image = |subset: &str| {
+        format!(
+            r#"<image name="1.jpg" subset="{subset}"><box label="{subset}" xtl="1" ytl="1" xbr="5" ybr="5"/></image>"#
+        )
+    };
+    let file = format!("<annotations>{}{}</annotations>", image("Night"), image("Day"));
+    let dataset =
+        whole(&[("set/annotations.xml", file)], &["set/images/Day/1.jpg", "set/images/Night/1.jpg"]);
+    assert_eq!(boxes(&dataset).iter().map(|it| it.1).collect::<Vec<_>>(), ["Day", "Night"]);
+}
+
+#[test]
 fn masks_are_told_from_photos() {
     let paths = ["images/a.png", "masks/a.png", "b.jpg", "b_mask.png", "masks/n95.png", "a.TXT", "movie.mp4"];
     assert_eq!(find_labels(&paths), [false, true, false, true, false, true, false]);

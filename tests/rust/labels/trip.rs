@@ -332,7 +332,7 @@ fn new_rows_are_like_those_that_came() {
 
 #[test]
 fn a_bad_row_is_named_and_the_rest_is_read() {
-    let table = "file,label,x0,y0,x1,y1\na.jpg,cup,1,1,9,9\na.jpg,cup,1,1,\"1,234\",9\n";
+    let table = "file,label,x0,y0,x1,y1\na.jpg,cup,1,1,9,9\na.jpg,cup,1,1,n/a,9\n";
     let cases = [
         ("a.txt", format!("0 {ROW}\n0 0.5 oops\n1 {ROW}"), 2, "line 2 is not a YOLO label"),
         (
@@ -351,7 +351,7 @@ fn a_bad_row_is_named_and_the_rest_is_read() {
         ("x.xml", CVAT.replace("xtl=", "x="), 3, "shape 4 of a.jpg"),
         ("a.json", LABELME.replacen("\"label\": \"dog\",", "", 1), 2, "shape 2 has no label"),
         ("x.json", TASKS.replace("\"x\": 55, ", ""), 1, "task 1, region 3"),
-        ("x.csv", table.into(), 1, "line 3 has \"1,234\""),
+        ("x.csv", table.into(), 1, "line 3 has \"n/a\""),
     ];
     for (path, source, left, fault) in cases {
         let back = read(&[(path, source)], &PHOTOS);

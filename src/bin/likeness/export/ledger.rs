@@ -1,7 +1,7 @@
 //! Which files in a folder an export wrote, so that the next one can tell them from the user's own.
 //!
-//! A line holds a version, the author, a file's checksum and length, and its path. Lines are only ever added, each in
-//! one write and before its file, so several processes can fill one folder.
+//! A line holds a version, the author, a file's checksum and length, and its path. Lines are only ever added, in one
+//! write and before their files, so several processes can fill one folder.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -62,20 +62,15 @@ impl Ledger {
     }
 }
 
-/// Adds to a folder's ledger.
-pub struct Pen(File, Author);
-
-impl Pen {
-    pub fn new(folder: &Path, author: Author) -> Result<Self> {
-        let open = || {
-            std::fs::create_dir_all(folder)
-                .and_then(|()| File::options().create(true).append(true).open(folder.join(NAME)))
-        };
-        Ok(Self(open().with_context(|| format!("cannot write in {}", folder.display()))?, author))
-    }
-
-    pub fn note(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        let line = format!("{VERSION} {} {} {path}\n", self.1.name(), fingerprint(bytes));
-        (&self.0).write_all(line.as_bytes()).with_context(|| format!("cannot write {NAME}"))
-    }
+/// Adds files to a folder's ledger, each as its path and its fingerprint.
+pub fn add(folder: &Path, author: Author, files: &[(&str, String)]) -> Result<()> {
+    let line =
+        |(path, fingerprint): &(&str, String)| format!("{VERSION} {} {fingerprint} {path}\n", author.name());
+    let (path, lines) = (folder.join(NAME), files.iter().map(line).collect::<String>());
+    let written = File::options()
+        .create(true)
+        .append(true)
+        .open(&path)
+        .and_then(|mut it| it.write_all(lines.as_bytes()));
+    written.with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,9 +1,10 @@
 //! Writes an export to disk, and over nothing but what an earlier export left as it was.
 
 mod ledger;
+mod stage;
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -12,10 +13,11 @@ use likeness::formats::labels::{self, Content, Dataset, Entry, ExportOptions, Fo
 use rayon::prelude::*;
 
 pub use self::ledger::Author;
-use self::ledger::{Ledger, Pen, fingerprint};
+use self::ledger::{Ledger, fingerprint};
+use self::stage::Stage;
 use crate::arguments::share;
 use crate::labelled::Place;
-use crate::output::{ensure_writable, write_atomically};
+use crate::output::ensure_writable;
 
 /// How to write an export, whatever it is of.
 #[derive(clap::Args, Clone, Copy)]
@@ -113,41 +115,42 @@ impl<'a> Destination<'a> {
 
     /// `images` are where the dataset's are. A file among `sources` is never taken for an export's own afterwards.
     pub fn write(&self, dataset: Dataset, images: &[Place], sources: &[Place]) -> Result<()> {
-        let entries = self.entries(dataset)?;
+        let mut entries = self.entries(dataset)?;
         let obstacles = self.obstacles(&entries, images)?;
         self.refuse_losses(&entries, &obstacles)?;
         let (same, replaced): (Vec<_>, Vec<_>) = obstacles.iter().partition(|obstacle| obstacle.is_same);
-        let same: HashSet<&str> = same.into_iter().map(|obstacle| &*entries[obstacle.entry].path).collect();
-        let mut theirs = HashSet::new();
-        if !replaced.is_empty() {
-            let whole = |places: &[Place]| {
-                places.iter().filter_map(|it| it.path.canonicalize().ok()).collect::<HashSet<_>>()
-            };
-            let (images, sources) = (whole(images), whole(sources));
-            for entry in replaced.iter().map(|obstacle| &entries[obstacle.entry]) {
-                let target = self.target(entry).canonicalize()?;
-                ensure!(
-                    !images.contains(&target),
-                    "{} is an input, and would be overwritten; choose another output",
-                    target.display()
-                );
-                theirs.extend(sources.contains(&target).then_some(&*entry.path));
-            }
+        let replaced: Vec<&Entry> = replaced.iter().map(|obstacle| &entries[obstacle.entry]).collect();
+        if let Some(image) = self.among(&replaced, images).iter().next() {
+            bail!("{image} is an input, and would be overwritten; choose another output");
         }
-        if same.len() == entries.len() {
+        let theirs = self.among(&replaced, sources);
+        let same: HashSet<String> =
+            same.iter().map(|obstacle| entries[obstacle.entry].path.clone()).collect();
+        entries.retain(|entry| !same.contains(&entry.path));
+        if entries.is_empty() {
             return Ok(());
         }
-        let pen = Pen::new(self.folder(), self.author)?;
-        entries.par_chunk_by(are_of_one_photo).try_for_each(|group| {
-            let mut decoded = None;
-            group.iter().filter(|entry| !same.contains(&*entry.path)).try_for_each(|entry| {
-                let bytes = bytes_of(&entry.content, images, &mut decoded)?;
-                if !theirs.contains(&*entry.path) {
-                    pen.note(&entry.path, &bytes)?;
-                }
-                write_atomically(&self.target(entry), &bytes)
-            })
-        })
+        let stage = Stage::new(self.folder())?;
+        let written = entries.par_iter().map_init(
+            || None,
+            |decoded, entry| {
+                let bytes = bytes_of(&entry.content, images, decoded)?;
+                stage.add(&entry.path, &bytes).map(|()| (&*entry.path, fingerprint(&bytes)))
+            },
+        );
+        let mut written: Vec<(&str, String)> = written.collect::<Result<_>>()?;
+        written.retain(|(path, _)| !theirs.contains(*path));
+        ledger::add(self.folder(), self.author, &written)?;
+        stage.finish()
+    }
+
+    /// The paths of the entries that would replace one of these files, under any name.
+    fn among(&self, entries: &[&Entry], files: &[Place]) -> BTreeSet<String> {
+        let files = files.iter().filter(|_| !entries.is_empty());
+        let files: HashSet<PathBuf> = files.filter_map(|file| file.path.canonicalize().ok()).collect();
+        let is_among =
+            |entry: &&&Entry| self.target(entry).canonicalize().is_ok_and(|path| files.contains(&path));
+        entries.iter().filter(is_among).map(|entry| entry.path.clone()).collect()
     }
 
     fn obstacles(&self, entries: &[Entry], images: &[Place]) -> Result<Vec<Obstacle>> {
@@ -189,10 +192,6 @@ impl<'a> Destination<'a> {
             self.target(&entries[first.entry]).display()
         )
     }
-}
-
-fn are_of_one_photo(a: &Entry, b: &Entry) -> bool {
-    matches!((&a.content, &b.content), (Content::Crop(a, ..), Content::Crop(b, ..)) if a == b)
 }
 
 /// `decoded` keeps a photo from one of its crops to the next.

@@ -26,12 +26,23 @@ pub struct Labelled {
     /// The files that labels were looked for in.
     pub label_files: Vec<Place>,
     pub skipped: Vec<Skipped>,
+    has_labels: bool,
+}
+
+impl Labelled {
+    /// Fails unless some file at `path` held labels.
+    pub fn ensure_labels(&self, path: &Path) -> Result<()> {
+        ensure!(self.has_labels, "no labels could be read in {}", path.display());
+        Ok(())
+    }
 }
 
 /// The images that the labels in a folder list. What is left out is named on standard error.
 #[allow(dead_code)]
 pub fn read(folder: &Path) -> Result<Labelled> {
-    read_with(folder, &[], |_| false)
+    let labelled = read_with(folder, &[], |_| false)?;
+    labelled.ensure_labels(folder)?;
+    Ok(labelled)
 }
 
 /// As [`read`], with the labels at `elsewhere`, if any, in place of the folder's own, and without some files.
@@ -83,7 +94,6 @@ pub fn read_with(
     }
     announce(&skipped);
     ensure!(!images.is_empty(), "none of the images in {} could be read", folder.display());
-    ensure!(has_labels, "no labels could be read in {}", elsewhere.first().map_or(folder, |it| it).display());
 
     let (mut listed, mut places, mut unlabelled) = (dataset.images.iter().peekable(), Vec::new(), Vec::new());
     for (image, (at, _)) in images.into_iter().zip(sizes) {
@@ -93,7 +103,7 @@ pub fn read_with(
         }
     }
     let label_files = sheets.into_iter().map(|(_, place)| place).collect();
-    Ok(Labelled { dataset, images: places, unlabelled, label_files, skipped })
+    Ok(Labelled { dataset, images: places, unlabelled, label_files, skipped, has_labels })
 }
 
 /// The folders from `folder` itself down to a path in it, so that labels there keep their places.

@@ -1,11 +1,11 @@
 //! A dataset to COCO files. What came from one stays in its order, and what is new follows.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::dataset::{Annotation, Kept, LabelledImage, Origin, Part, Record};
 use crate::formats::labels::ids::{Class, Classes, Id, numbered};
 use crate::formats::labels::json::{Json, Object, list, to_json};
-use crate::formats::labels::layout::Layout;
+use crate::formats::labels::layout::{Layout, side_folder};
 use crate::formats::labels::names::split_folder;
 use crate::formats::labels::shapes::Turned;
 use crate::formats::labels::{Entry, attributes, rle, rounded};
@@ -13,9 +13,13 @@ use crate::order::sort_by_number;
 
 const NEW_FILE: &str = r#"{"info":{"description":"Exported by Likeness"},"licenses":[]}"#;
 
+/// The files that were read, each with its place among them.
+type Sources<'a> = HashMap<&'a str, (u64, &'a Record)>;
+
 /// One file to write.
 struct File<'a> {
     layout: &'a Layout<'a>,
+    sources: &'a Sources<'a>,
     /// Its images, by their places in the dataset.
     images: Vec<usize>,
     /// The one file that all of them came from, or that those came from which came from any.
@@ -27,10 +31,13 @@ struct File<'a> {
 
 /// All images in one file. With `as_runs`, outlines become run-length masks.
 pub fn write(layout: &Layout, as_runs: bool) -> Entry {
-    let mut sources = layout.dataset.images.iter().filter_map(source_of);
-    let source = sources.next().filter(|first| sources.all(|other| other == *first));
+    let mut files = layout.dataset.images.iter().filter_map(source_of);
+    let source = files.next().filter(|first| files.all(|other| other == *first));
     let images = (0..layout.names.len()).collect();
-    Entry::text("labels.coco.json", File { layout, images, source, is_part: false, as_runs }.text())
+    Entry::text(
+        "labels.coco.json",
+        File { layout, sources: &sources(layout), images, source, is_part: false, as_runs }.text(),
+    )
 }
 
 /// An image goes back to its file. A new one joins its neighbours, or else the others on its side.
@@ -40,15 +47,26 @@ pub fn write_folder(layout: &Layout) -> Vec<Entry> {
     for (image, name) in layout.images() {
         neighbours.extend(source_of(image).map(|source| (folder(name), source)));
     }
+    let sources = &sources(layout);
     let mut files: BTreeMap<String, File> = BTreeMap::new();
     for (index, ((image, name), side)) in layout.images().zip(layout.sides()).enumerate() {
         let source = source_of(image).or(neighbours.get(folder(name)).copied());
         let by_side = || format!("annotations/instances_{}.json", side.map_or("default", |side| side.name()));
         let path = source.and_then(|source| layout.place_of(source)).unwrap_or_else(by_side);
-        let new = || File { layout, images: Vec::new(), source, is_part: true, as_runs: false };
+        let new = || File { layout, sources, images: Vec::new(), source, is_part: true, as_runs: false };
         files.entry(path).or_insert_with(new).images.push(index);
     }
     files.into_iter().map(|(path, file)| Entry::text(path, file.text())).collect()
+}
+
+fn sources<'a>(layout: &Layout<'a>) -> Sources<'a> {
+    layout
+        .dataset
+        .kept
+        .all(Origin::Coco, Part::File)
+        .zip(0..)
+        .map(|(it, place)| (&*it.file, (place, it)))
+        .collect()
 }
 
 fn source_of(image: &LabelledImage) -> Option<&str> {
@@ -73,10 +91,9 @@ impl<'a> File<'a> {
 
     /// Orders what came from several files by file and then by place. The first to want an id gets it.
     fn rank(&self, image: usize, kept: &Kept, part: Part) -> f64 {
-        let mut files = self.layout.dataset.kept.all(Origin::Coco, Part::File);
-        let file = files.position(|file| Some(&*file.file) == source_of(self.image(image))).unwrap_or(0);
-        kept.get(Origin::Coco, part)
-            .map_or(f64::MAX, |record| ((file as u64) << 32 | u64::from(record.place)) as f64)
+        let file =
+            source_of(self.image(image)).and_then(|source| self.sources.get(source)).map_or(0, |it| it.0);
+        kept.get(Origin::Coco, part).map_or(f64::MAX, |record| (file << 32 | u64::from(record.place)) as f64)
     }
 
     fn text(mut self) -> String {
@@ -97,8 +114,8 @@ impl<'a> File<'a> {
         let place = |record: &Record| (record.part == Part::Class).then_some(record.place);
         sort_by_number(&mut listed, |&at| classes.list[at].record.and_then(place).unwrap_or(u32::MAX));
 
-        let rests = || dataset.kept.all(Origin::Coco, Part::File);
-        let rest = rests().find(|rest| Some(&*rest.file) == self.source).or(rests().next());
+        let its_rest = self.source.and_then(|source| Some(self.sources.get(source)?.1));
+        let rest = its_rest.or_else(|| dataset.kept.get(Origin::Coco, Part::File));
         let mut file = Json(rest.map_or(NEW_FILE, |rest| &rest.text)).object();
         file.put("images", list(images.iter().map(Object::to_string)));
         file.put("categories", list(listed.into_iter().map(|at| categories[at].to_string())));
@@ -106,15 +123,24 @@ impl<'a> File<'a> {
         file.to_string() + "\n"
     }
 
+    /// The folder that the file's names start from: that of its first image's, or for a side of its own that side's.
+    fn base(&self, first: Option<&Object>) -> Option<&'a str> {
+        let name = self.layout.names[*self.images.first()?];
+        if self.source.is_some() {
+            return name.strip_suffix(&*first?.get("file_name").text()?);
+        }
+        let folder = split_folder(name).0;
+        let holds_all =
+            || self.images.iter().all(|&image| split_folder(self.layout.names[image]).0 == folder);
+        (self.is_part && side_folder(&name.split('/').collect::<Vec<_>>()).is_some() && holds_all())
+            .then_some(folder)
+    }
+
     fn listed_images(&self) -> Vec<Object<'a>> {
         let record = |&image: &usize| kept(self.image(image).kept.get(Origin::Coco, Part::Image));
         let mut objects: Vec<Object> = self.images.iter().map(record).collect();
         let ids = numbered(objects.iter().map(|object| Id::of(object.get("id"))).collect(), 1);
-        // The folder that the file's names start from.
-        let base = self.images.first().zip(objects.first()).filter(|_| self.source.is_some());
-        let base = base.and_then(|(&image, object)| {
-            self.layout.names[image].strip_suffix(&*object.get("file_name").text()?)
-        });
+        let base = self.base(objects.first());
         for ((object, id), &index) in objects.iter_mut().zip(ids).zip(&self.images) {
             let (image, name, is_new) = (self.image(index), self.layout.names[index], object.is_empty());
             set_id(object, "id", &id, &id.to_string());

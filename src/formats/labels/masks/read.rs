@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::VOID;
 use super::png::{COLOUR, Values, decode};
+use super::{VOID, standard_colour};
 use crate::dataset::{Origin, Part, Record};
 use crate::formats::labels::LabelFile;
 use crate::formats::labels::detect::MaskPath;
@@ -27,10 +27,9 @@ impl Legend {
         for (_, row) in rows(text).filter(|(_, row)| !row.starts_with("# label:")) {
             if let [_, _, colour, name] = row.rsplitn(4, ':').collect::<Vec<_>>()[..] {
                 let colour: Option<Vec<u8>> = colour.split(',').map(|it| it.trim().parse().ok()).collect();
-                legend.0.insert(
-                    legend.0.len() as u32,
-                    (name.trim().into(), colour.and_then(|it| it.try_into().ok())),
-                );
+                let value = legend.0.len() as u32;
+                let colour = colour.and_then(|it| it.try_into().ok()).unwrap_or(standard_colour(value));
+                legend.0.insert(value, (name.trim().into(), Some(colour)));
             } else if let Some((Ok(value), name)) =
                 row.split_once(',').map(|(value, name)| (value.trim().parse::<u16>(), name))
             {
@@ -108,7 +107,9 @@ impl Reader {
             }
         };
         if let Some(Values { values, palette, .. }) = &instances {
-            for (_, mask) in regions(values).filter(|&(value, _)| value != VOID || palette.is_empty()) {
+            let [red, green, blue] = standard_colour(VOID);
+            let void = if palette.is_empty() { u32::from_be_bytes([1, red, green, blue]) } else { VOID };
+            for (_, mask) in regions(values).filter(|&(value, _)| value != void) {
                 let label = match &classes {
                     Some(classes) => self.label(commonest(&mask, &classes.values), classes, legend),
                     None => Some("object".into()),

@@ -1,6 +1,6 @@
 //! Objects to masks. One with no outline fills its box, and where two overlap the smaller shows.
 
-use super::{VOID, png};
+use super::{VOID, png, standard_colour};
 use crate::dataset::{Annotation, LabelledImage, Origin};
 use crate::formats::labels::ids::{Class, Classes};
 use crate::formats::labels::layout::{Layout, mirrored};
@@ -26,7 +26,7 @@ pub fn write(layout: &Layout, by_instance: bool) -> Result<Vec<Entry>> {
         mirrored(split_folder(&name).0, "SegmentationObject") + split_folder(&name).1
     };
     let instance_stems = stems(layout.names.iter().map(moved).collect::<Vec<_>>().iter().map(String::as_str));
-    let instance_colours: Vec<[u8; 3]> = (0..VOID as usize).map(|value| colour(value, None)).collect();
+    let instance_colours: Vec<[u8; 3]> = (0..VOID).map(standard_colour).collect();
 
     let mut entries = Vec::new();
     for ((image, path), stem) in layout.dataset.images.iter().zip(class_paths).zip(&instance_stems) {
@@ -85,12 +85,10 @@ fn paint(image: &LabelledImage, classes: usize) -> Result<Plane<u16>> {
     Ok(objects)
 }
 
-/// The colour that a class came with, or else VOC's: a value's bits dealt to red, green and blue from the top down.
+/// The colour that a class came with, or else VOC's.
 fn colour(value: usize, class: Option<&Class>) -> [u8; 3] {
     let kept = class.and_then(|class| class.record).and_then(|record| {
         record.text.split(',').map(|it| it.parse().ok()).collect::<Option<Vec<u8>>>()?.try_into().ok()
     });
-    let dealt =
-        |channel: usize| (0..8).map(|bit| ((value >> (3 * bit + channel) & 1) as u8) << (7 - bit)).sum();
-    kept.unwrap_or([0, 1, 2].map(dealt))
+    kept.unwrap_or(standard_colour(value as u32))
 }

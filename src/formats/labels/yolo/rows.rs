@@ -6,8 +6,9 @@ use super::ASIDE;
 use crate::dataset::{Annotation, Dataset, LabelledImage, Origin, Part};
 use crate::formats::labels::ids::{Classes, Id};
 use crate::formats::labels::json::finite;
-use crate::formats::labels::shapes::{self, Turned};
-use crate::formats::labels::{Format, rounded};
+
+use crate::formats::labels::{Format, rounded, shapes};
+use crate::outline::Outline;
 
 /// What a row holds after its class.
 #[derive(Clone, Copy, PartialEq)]
@@ -116,8 +117,10 @@ impl<'a> Writer<'a> {
             (Style::Corners, Some(outline)) if matches!(&outline.polygons[..], [only] if only.len() == 4) => {
                 shapes::polygons(outline).concat()
             }
-            (_, outline) => (outline.as_ref().and_then(Turned::around))
-                .map_or_else(|| shapes::corners(annotation.bounds), |turned| turned.corners().into()),
+            (_, outline) => match outline.as_ref().and_then(Outline::oriented_box) {
+                Some(corners) => corners.map(|corner| [corner.x.into(), corner.y.into()]).into(),
+                None => shapes::corners(annotation.bounds),
+            },
         };
         vertices.into_iter().for_each(put);
         // A triangle that ends in a whole number would read as a tracker's box.

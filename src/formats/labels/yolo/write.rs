@@ -10,7 +10,7 @@ use crate::dataset::{Origin, Part};
 use crate::formats::labels::json::to_json;
 use crate::formats::labels::layout::{Layout, mirrored, side_folder};
 use crate::formats::labels::names::{
-    distinct, holds_images, relative_path, split_extension, split_folder, stems,
+    distinct, holds_images, outer_folders, relative_path, split_extension, split_folder, stems,
 };
 use crate::formats::labels::split::{Dealer, Side};
 use crate::formats::labels::{Content, Entry, ExportOptions, Format};
@@ -59,11 +59,13 @@ fn as_they_lie(layout: &Layout, options: &ExportOptions) -> Vec<Place> {
 /// Each image directly in the folder of its side, since another `images` in its path would mislead a trainer.
 fn split(layout: &Layout, share: f64, present: &[String]) -> Vec<Place> {
     let mut sides = layout.sides();
-    // A folder called `test` is no split, and nor are images for training with none for validation.
     let (is_one_side, has_val) =
         (sides.windows(2).all(|pair| pair[0] == pair[1]), sides.contains(&Some(Side::Val)));
-    for side in &mut sides {
-        side.take_if(|side| is_one_side || (*side == Side::Train && !has_val));
+    for (side, (image, name)) in sides.iter_mut().zip(layout.images()) {
+        // A lone folder called `test` is no split, and nor are images for training with none for validation.
+        let is_certain =
+            name.split(['/', '\\']).any(holds_images) || image.kept.parts(Part::Side).next().is_some();
+        side.take_if(|side| (is_one_side && !is_certain) || (*side == Side::Train && !has_val));
     }
     let flat = |(name, side): (&&str, &Option<Side>)| {
         let name = relative_path(name);
@@ -160,8 +162,9 @@ fn sides_in_yaml(layout: &Layout, places: &[Place], present: &[String], entries:
     }
     // A trainer goes through a folder's subfolders.
     let lies_in = |folder: &str, others: &BTreeSet<String>, whole: bool| {
-        let outer = folder.match_indices('/').map(|(slash, _)| &folder[..=slash]).chain([""]);
-        outer.filter(|outer| whole || outer.len() < folder.len()).any(|outer| others.contains(outer))
+        outer_folders(folder)
+            .filter(|outer| whole || outer.len() < folder.len())
+            .any(|outer| others.contains(outer))
     };
     let is_mixed = |side: usize| {
         folders[side]
