@@ -100,8 +100,9 @@ impl Review {
                 let Some(place) = self.labels.place(class) else { continue };
                 let best: &mut Vec<(_, _)> =
                     &mut groups[usize::from(negative) * self.labels.list.len() + place];
-                // Among equals, each photo gives one box before any gives two.
-                let rank = (-surprise(&seen.photo.decided[shown.index]), turn);
+                // Among equals, whole objects come first, and each photo gives one box before any gives two.
+                let rank =
+                    (-surprise(&seen.photo.decided[shown.index]), is_cut_off(bounds, seen.photo.size), turn);
                 let at = best.partition_point(|(other, _)| *other <= rank);
                 if at == most || self.unusable.iter().any(|it| it.0 == file && it.1 == bounds) {
                     continue;
@@ -138,6 +139,12 @@ fn surprise(decision: &Decision) -> f64 {
         // The search missed it altogether.
         None => 2.0,
     }
+}
+
+/// Whether a box reaches the photo's border, give or take the pixel that formats round by.
+fn is_cut_off(bounds: Rect, size: Option<[u32; 2]>) -> bool {
+    let [width, height] = size.unwrap_or([u32::MAX; 2]).map(|side| side as f32);
+    [bounds.x0, bounds.y0, width - bounds.x1, height - bounds.y1].iter().any(|&gap| gap <= 1.0)
 }
 
 fn is_misplaced(rejected: &Shown, object: &Shown) -> bool {

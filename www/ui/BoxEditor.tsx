@@ -76,6 +76,13 @@ export function BoxEditor({ photo, boxes, zoomable, children, ...editing }: Prop
       </div>
       {zoomable && (
         <div class="zoom">
+          {chosen && (
+            <IconButton
+              icon="search"
+              label="Zoom to the selected box (F)"
+              onClick={() => viewport.frame(chosen.box)}
+            />
+          )}
           <IconButton icon="minus" repeats label="Zoom out (-)" onClick={() => viewport.move(1 / 1.5)} />
           <IconButton icon="fit" label="Fit (0)" onClick={() => viewport.move(0)} />
           <IconButton icon="plus" repeats label="Zoom in (+)" onClick={() => viewport.move(1.5)} />

@@ -16,13 +16,19 @@ export interface Shape {
 const MOST_WITH_HALOS = 150;
 
 /** Any number of shapes, as one path for each look: an element for each would make a crowd slow. */
-export function Shapes({ shapes }: { shapes: Shape[] }) {
+export function Shapes({
+  shapes,
+  mostWithHalos = MOST_WITH_HALOS,
+}: {
+  shapes: Shape[];
+  mostWithHalos?: number;
+}) {
   const looks = new Map<string, Shape[]>();
   for (const shape of shapes) {
     const look = `${shape.kind} ${shape.colour}`;
     (looks.get(look) ?? looks.set(look, []).get(look))?.push(shape);
   }
-  const isDense = shapes.length > MOST_WITH_HALOS;
+  const isDense = shapes.length > mostWithHalos;
   return [...looks].map(([look, alike]) => {
     const { kind = "", colour } = alike[0] as Shape;
     const d = alike.map(({ box, outline }) => pathOf(outline ?? cornersOf(box))).join("");

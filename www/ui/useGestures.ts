@@ -186,7 +186,9 @@ export function useGestures(size: Size, boxes: { box: Box }[], viewport: Viewpor
     const [arrow, zoom] = [ARROWS[event.key], ZOOM_KEYS[event.key]];
     const step = event.altKey ? 1 : Math.max(1, 8 * unit);
     const by: Point | undefined = arrow && [arrow[0] * step, arrow[1] * step];
+    const chosen = boxes[selected ?? -1];
     if (zoom !== undefined) viewport.move(zoom);
+    else if (event.key === "f" && chosen) viewport.frame(chosen.box);
     else if (tool?.press?.(event, by) || aimOrTap(event, by)) {
       // The tool has had it.
     } else if (event.key.toLowerCase() === "b") {

@@ -15,6 +15,8 @@ export interface Viewport {
   toImage(event: { clientX: number; clientY: number }): Point;
   /** Zooms by `factor` about a point of the image, and moves the image by `shift` of its pixels. */
   move(factor: number, about?: Point, shift?: Point): void;
+  /** Zooms to a box, with as much again around it. */
+  frame(box: Box): void;
 }
 
 /** Zoom and pan of an image that at first fits its element. */
@@ -45,6 +47,13 @@ export function useViewport(element: RefObject<Element | null>, { width, height 
     toImage({ clientX, clientY }) {
       const { left, top } = (element.current as Element).getBoundingClientRect();
       return [x - across + (clientX - left) * unit, y - down + (clientY - top) * unit];
+    },
+    frame([x0, y0, x1, y1]) {
+      const wanted = 2 * Math.max((x1 - x0) / frame.width, (y1 - y0) / frame.height);
+      setCamera({
+        zoom: clamp(fitted / wanted, 1, fitted * LARGEST_PIXEL),
+        centre: [(x0 + x1) / 2, (y0 + y1) / 2],
+      });
     },
     move(factor, [aboutX, aboutY] = [x, y], [dx, dy] = [0, 0]) {
       const next = clamp(zoom * factor, 1, fitted * LARGEST_PIXEL);

@@ -62,8 +62,11 @@ async function paint(
     const [scale, { x, y, width, height }] = [SIDE / square.width, rectOf(target.box)];
     context.setTransform(scale, 0, 0, scale, -square.x * scale, -square.y * scale);
     context.drawImage(bitmap, region.x, region.y, region.width, region.height);
-    Object.assign(context, { strokeStyle: colourOf(target.class), lineWidth: 2 / scale });
-    context.strokeRect(x, y, width, height);
+    for (const [strokeStyle, pixels] of [
+      ["#0008", 5],
+      [colourOf(target.class), 3],
+    ] as const)
+      Object.assign(context, { strokeStyle, lineWidth: pixels / scale }).strokeRect(x, y, width, height);
     canvas.dataset.painted = "";
   }
   bitmap.close();

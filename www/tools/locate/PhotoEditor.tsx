@@ -38,8 +38,11 @@ function usePhoto({ file, problem, size }: Job.PhotoView): Photo | undefined {
   return useMemo(() => source && shown && { ...shown, file: source }, [source, shown]);
 }
 
+/** With one label, its name would only hide the photo. */
 const captionOf = ({ class: label, state, score }: Job.Shown) =>
-  state === "suggested" ? `${nameOf(label)} ${score?.toFixed(2)}` : nameOf(label);
+  [labels.value.length > 1 && nameOf(label), state === "suggested" && score?.toFixed(2)]
+    .filter(Boolean)
+    .join(" ");
 
 function removeIfSure({ file, boxes }: Job.PhotoView) {
   const accepted = boxes.filter(({ state }) => state === "accepted").length;

@@ -9,6 +9,9 @@ import { objectsIn, shapeOf } from "./shapes.ts";
 import { lastOpened, open, STATUSES } from "./view.ts";
 import { isReachable, photos, viewOf } from "./work.ts";
 
+/** A thumbnail has less room for lines than the large view. */
+const MOST_WITH_HALOS = 8;
+
 export function Tile({ file }: { file: string }) {
   const [view, photo] = [viewOf(file), photos.value.get(file)];
   const { status = "waiting", problem, size = [1, 1] } = view ?? {};
@@ -17,7 +20,10 @@ export function Tile({ file }: { file: string }) {
     useTask((signal) => (problem ? undefined : thumbnail(file, signal)), inputs) ?? knownThumbnail(photo);
   const [width, height] = small ? [small.width, small.height] : size;
   const objects = useMemo(() => (view ? objectsIn(view) : []), [view]);
-  const shapes = useMemo(() => <Shapes shapes={objects.map(shapeOf)} />, [objects]);
+  const shapes = useMemo(
+    () => <Shapes mostWithHalos={MOST_WITH_HALOS} shapes={objects.map(shapeOf)} />,
+    [objects],
+  );
   const isLast = lastOpened.value === file;
   const picture = useRef<HTMLButtonElement>(null);
   // Coming back from the large view, the focus goes to the photo that was open.
