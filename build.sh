@@ -219,6 +219,7 @@ bench_all() {
   bench decode $samples/coffee.jpg $made/{large-1,turned}.jpg
   bench compare $samples/{cat,coffee}.jpg $made/large-{1,2}.jpg
   bench transport $samples/{coffee,astronaut}.jpg 100 500 2000 20000
+  bench transport awkward
   bench recolour $samples
   bench sift $samples/{astronaut,coffee}.jpg
   bench assignment $samples/{coffee,scene-1,scene-3}.jpg

@@ -2,6 +2,7 @@
 
 Usage: ./build.sh bench transport PROBLEM.json...
        ./build.sh bench transport PHOTO PHOTO BINS...   (colour histograms of about that many bins, both metrics)
+       ./build.sh bench transport awkward   (2,000 points a side, with heavy tails, outliers or 384 dimensions)
 """
 
 import json
@@ -41,10 +42,28 @@ def histogram(photo: str, bins: int) -> dict[str, Any]:
     return {"points": centres.round(3).tolist(), "mass": counts.tolist()}
 
 
+def awkward(bins: int = 2000) -> dict[str, list[np.ndarray]]:
+    random, shape = np.random.default_rng(1), (2, bins, 3)
+    outliers = random.normal(size=shape)
+    outliers[0, :3] *= 1e5
+    return {
+        "cauchy": list(random.standard_cauchy(shape)),
+        "outliers": list(outliers),
+        "log-normal": list(random.lognormal(0, 3, shape)),
+        "384-dimensions": list(random.normal(size=(2, bins, 384))),
+    }
+
+
 def problems(arguments: list[str], folder: str) -> Iterator[Path]:
     if arguments[0].endswith(".json"):
         yield from map(Path, arguments)
         return
+    for name, clouds in (awkward() if arguments == ["awkward"] else {}).items():
+        masses = np.random.default_rng(2).uniform(0.1, 1.1, (2, len(clouds[0])))
+        source, target = ({"points": p.tolist(), "mass": m.tolist()} for p, m in zip(clouds, masses))
+        path = Path(folder, f"{name}.json")
+        path.write_text(json.dumps({"source": source, "target": target, "metric": "sqeuclidean"}))
+        yield path
     for bins in arguments[2:]:
         source, target = (histogram(photo, int(bins)) for photo in arguments[:2])
         for metric in ("euclidean", "sqeuclidean"):

@@ -1,8 +1,10 @@
-//! The cost of each arc in two forms: exact integers for the simplex, and `f32` rows for finding arcs worth a look.
+//! The cost of each arc as an exact integer for the simplex, and in `f32` or `f64` rows for finding arcs worth a look.
+
+use std::array::from_fn;
 
 use super::Metric;
 use super::cloud::{Cloud, span};
-use crate::kernels::pricing::{self, Block, LANES, Row};
+use crate::kernels::pricing::{self, Block, FineBlock, LANES, Row, TILE};
 
 /// Distances in more dimensions than this are stored rather than worked out again, if they are few enough.
 const MOST_DIMENSIONS_ON_THE_FLY: usize = 5;
@@ -58,6 +60,8 @@ pub struct Costs<'a> {
     pub rough_step: f64,
     /// A bound on the error of a rough entry.
     pub rough_error: f32,
+    /// Of the points, or 0 for a matrix.
+    pub dimension: usize,
     rough: Rough,
 }
 
@@ -69,7 +73,7 @@ enum Rough {
 impl<'a> Costs<'a> {
     pub fn new(ground: Ground<'a>, ceiling: f64) -> Self {
         let step = step_for(ceiling, ground.shape());
-        let (rough, unit, terms) = match ground {
+        let (rough, unit, dimension) = match ground {
             Ground::Points { sources, targets, metric } => {
                 let (corner, diagonal) = bounding_box(sources, targets);
                 let diagonal = if diagonal > 1e-150 { diagonal } else { 1.0 };
@@ -83,8 +87,16 @@ impl<'a> Costs<'a> {
                 (Rough::of_matrix(sources, targets, |from, to| (entry(from, to) / unit).min(1.0)), unit, 0)
             }
         };
-        let rough_error = (terms + 4) as f32 * f32::EPSILON;
-        Self { ground, ceiling, steps_per_cost: 1.0 / step, rough_step: step / unit, rough_error, rough }
+        let rough_error = (dimension + 4) as f32 * f32::EPSILON;
+        Self {
+            ground,
+            ceiling,
+            steps_per_cost: 1.0 / step,
+            rough_step: step / unit,
+            rough_error,
+            dimension,
+            rough,
+        }
     }
 
     pub fn shape(&self) -> (usize, usize) {
@@ -106,6 +118,46 @@ impl<'a> Costs<'a> {
     }
 }
 
+/// A search of rows in `f64`, at given potentials.
+pub struct FineSearch<'a> {
+    costs: &'a Costs<'a>,
+    targets: Vec<FineBlock>,
+    prices: Vec<FineBlock>,
+    row: Vec<FineBlock>,
+}
+
+impl<'a> FineSearch<'a> {
+    /// `price` gives each target's, in steps.
+    pub fn new(costs: &'a Costs, price: impl Fn(usize) -> i64) -> Self {
+        let targets = match costs.ground {
+            Ground::Points { targets, .. } => by_axis(targets, targets.dimension, |point, axis| point[axis]),
+            Ground::Matrix { .. } => Vec::new(),
+        };
+        let prices: Vec<_> =
+            blocks(costs.shape().1, f64::INFINITY, |to| price(to) as f64 / costs.steps_per_cost).collect();
+        Self { costs, targets, row: vec![[0.0; LANES]; prices.len()], prices }
+    }
+
+    /// Appends each lane's target with the least cost plus price, where that is under `limit` steps.
+    pub fn best_under(&mut self, from: usize, limit: i64, columns: &mut Vec<usize>) {
+        let Costs { ground, ceiling, steps_per_cost, .. } = *self.costs;
+        match ground {
+            Ground::Points { sources, metric, .. } => {
+                pricing::store_fine(
+                    sources.point(from),
+                    &self.targets,
+                    metric == Metric::SqEuclidean,
+                    &mut self.row,
+                );
+            }
+            Ground::Matrix { targets, entry, .. } => {
+                (0..targets).zip(self.row.as_flattened_mut()).for_each(|(to, cost)| *cost = entry(from, to));
+            }
+        }
+        pricing::best_fine_under(&self.row, ceiling, &self.prices, limit as f64 / steps_per_cost, columns);
+    }
+}
+
 impl Rough {
     fn of_matrix(sources: usize, targets: usize, entry: impl Fn(usize, usize) -> f64 + Copy) -> Self {
         let width = targets.div_ceil(LANES);
@@ -123,27 +175,26 @@ impl Rough {
         let (dimension, width) = (sources.dimension.max(3), targets.len().div_ceil(LANES));
         let coordinate =
             |point: &[f64], axis: usize| point.get(axis).map_or(0.0, |&value| scaled(axis, value) as f32);
-        let mut columns = vec![[0.0; LANES]; width * dimension];
-        for (to, point) in targets.points().enumerate() {
-            (0..dimension).for_each(|axis| {
-                columns[to / LANES * dimension + axis][to % LANES] = coordinate(point, axis)
-            });
-        }
-        let rows =
+        let columns = by_axis(targets, dimension, coordinate);
+        let rows: Vec<f32> =
             sources.points().flat_map(|point| (0..dimension).map(|axis| coordinate(point, axis))).collect();
-        let rough = Self::Points {
-            sources: rows,
-            targets: columns,
-            dimension,
-            squared: metric == Metric::SqEuclidean,
-        };
+        let squared = metric == Metric::SqEuclidean;
         if dimension <= MOST_DIMENSIONS_ON_THE_FLY
             || sources.len().saturating_mul(targets.len()) > MOST_STORED_DISTANCES
         {
-            return rough;
+            return Self::Points { sources: rows, targets: columns, dimension, squared };
         }
-        let (free, mut blocks) = (vec![[0.0; LANES]; width], Vec::with_capacity(sources.len() * width));
-        (0..sources.len()).for_each(|from| pricing::store(rough.row(from), &free, &mut blocks));
+        let mut blocks = vec![[0.0; LANES]; sources.len().next_multiple_of(TILE) * width];
+        for (tile, stored) in rows.chunks(TILE * dimension).zip(blocks.chunks_mut(TILE * width)) {
+            let (mut points, mut stored) = (tile.chunks(dimension).cycle(), stored.chunks_mut(width));
+            let points = from_fn(|_| points.next().expect("a short tile repeats its points"));
+            pricing::store(
+                points,
+                &columns,
+                squared,
+                from_fn(|_| stored.next().expect("the rows are padded")),
+            );
+        }
         Self::Stored { blocks, width }
     }
 
@@ -157,7 +208,21 @@ impl Rough {
     }
 }
 
-fn blocks(count: usize, padding: f32, value: impl Fn(usize) -> f32) -> impl Iterator<Item = Block> {
+/// Each block of points as one entry for each of its coordinates.
+fn by_axis<T: Copy + Default>(
+    cloud: &Cloud,
+    dimension: usize,
+    coordinate: impl Fn(&[f64], usize) -> T,
+) -> Vec<[T; LANES]> {
+    let mut columns = vec![[T::default(); LANES]; cloud.len().div_ceil(LANES) * dimension];
+    for (to, point) in cloud.points().enumerate() {
+        (0..dimension)
+            .for_each(|axis| columns[to / LANES * dimension + axis][to % LANES] = coordinate(point, axis));
+    }
+    columns
+}
+
+fn blocks<T: Copy>(count: usize, padding: T, value: impl Fn(usize) -> T) -> impl Iterator<Item = [T; LANES]> {
     let lane = move |index| if index < count { value(index) } else { padding };
-    (0..count.div_ceil(LANES)).map(move |block| std::array::from_fn(|offset| lane(block * LANES + offset)))
+    (0..count.div_ceil(LANES)).map(move |block| from_fn(|offset| lane(block * LANES + offset)))
 }

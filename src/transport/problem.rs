@@ -28,7 +28,16 @@ impl Metric {
     pub fn between(self, from: &[f64], to: &[f64]) -> f64 {
         let squared = match (from, to) {
             (&[x, y, z], &[u, v, w]) => (x - u) * (x - u) + (y - v) * (y - v) + (z - w) * (z - w),
-            _ => from.iter().zip(to).map(|(from, to)| (from - to) * (from - to)).sum(),
+            _ => {
+                // Eight sums at a time, since one would wait for each addition.
+                let ((from, from_rest), (to, to_rest)) = (from.as_chunks::<8>(), to.as_chunks::<8>());
+                let square = |(from, to): (&f64, &f64)| (from - to) * (from - to);
+                let add = |sums: [f64; 8], (from, to): (&[f64; 8], &[f64; 8])| {
+                    std::array::from_fn(|lane| sums[lane] + square((&from[lane], &to[lane])))
+                };
+                let sums = from.iter().zip(to).fold([0.0; 8], add);
+                sums.iter().sum::<f64>() + from_rest.iter().zip(to_rest).map(square).sum::<f64>()
+            }
         };
         if self == Self::Euclidean { squared.sqrt() } else { squared }
     }

@@ -3,11 +3,11 @@
 //! Of the n x m arcs, an optimal plan uses fewer than n + m. So the simplex pivots among a few candidates for each
 //! bin, then sweeps all arcs for ones that would lower the cost, and repeats until a sweep finds none. A sweep
 //! works out costs as it goes, in `f32` vectors, and only nominates: each arc that it finds, and in the last sweep
-//! each arc too close to call, is judged in integers.
+//! each arc too close to call, is judged in integers. Where outliers make most arcs that close, it works in `f64`.
 
 use std::hint::select_unpredictable;
 
-use super::costs::Costs;
+use super::costs::{Costs, FineSearch};
 use super::tree::{Shipment, Tree};
 use crate::kernels::pricing;
 
@@ -16,6 +16,10 @@ use crate::kernels::pricing;
 pub const TOLERANCE: i64 = 64;
 /// About how many candidates for each bin outlive a sweep.
 const KEPT_PER_BIN: usize = 2;
+/// A sweep is made in `f64`, at three times the cost, if a sample of rows has more arcs each that `f32` cannot call.
+/// Each dimension allows one more, since it makes that sweep dearer.
+const SAMPLED_ROWS: usize = 16;
+const MOST_CLOSE_CALLS: usize = 5;
 
 /// A candidate, between two nodes of the tree.
 #[derive(Clone, Copy)]
@@ -108,31 +112,54 @@ impl<'a> Simplex<'a> {
 
     /// Adds up to sixteen helpful arcs from each source. Returning false proves that there is none at all.
     fn sweep(&mut self) -> bool {
-        let potential = &self.tree.potential;
-        let rough =
-            |node: usize| (potential[node].wrapping_sub(potential[0]) as f64 * self.costs.rough_step) as f32;
-        let prices = self.costs.prices(|to| rough(self.sources + to));
-        let (mut found, mut nominees) = (Vec::new(), Vec::new());
-        // The second pass runs only if the first finds nothing.
-        for close_calls in [false, true] {
-            for from in 0..self.sources {
-                let (row, own) = (self.costs.row(from), rough(from));
-                let doubt = self.costs.rough_error * (1.0 + own.abs());
-                if close_calls {
-                    pricing::all_under(row, &prices, own + doubt, &mut nominees);
-                } else {
-                    pricing::best_under(row, &prices, own - doubt, &mut nominees);
-                }
-                let arcs = nominees.drain(..).map(|to| self.arc(from, to));
-                found
-                    .extend(arcs.filter(|arc| arc.reduced_cost(potential) < -TOLERANCE).take(pricing::LANES));
-            }
-            if !found.is_empty() {
-                break;
+        let (costs, potential) = (self.costs, &self.tree.potential);
+        let relative = |node: usize| potential[node].wrapping_sub(potential[0]);
+        let rough = |node: usize| (relative(node) as f64 * costs.rough_step) as f32;
+        let prices = costs.prices(|to| rough(self.sources + to));
+        // The limits under which an arc surely helps, and may.
+        let limits = |from: usize| {
+            [-1.0, 1.0].map(|side| rough(from) + side * costs.rough_error * (1.0 + rough(from).abs()))
+        };
+        let under = |from: usize, limit: f32| {
+            let mut columns = Vec::new();
+            pricing::all_under(costs.row(from), &prices, limit, &mut columns);
+            columns.len()
+        };
+        let sampled = (0..self.sources).step_by(self.sources.div_ceil(SAMPLED_ROWS));
+        let close_calls: usize =
+            sampled.clone().map(|from| under(from, limits(from)[1]) - under(from, limits(from)[0])).sum();
+
+        let mut found;
+        if close_calls > sampled.count() * (MOST_CLOSE_CALLS + costs.dimension) {
+            let mut fine = FineSearch::new(costs, |to| relative(self.sources + to));
+            found = self.helpful(|from, columns| {
+                fine.best_under(from, relative(from).saturating_sub(TOLERANCE / 2), columns)
+            });
+        } else {
+            found = self.helpful(|from, columns| {
+                pricing::best_under(costs.row(from), &prices, limits(from)[0], columns)
+            });
+            if found.is_empty() {
+                found = self.helpful(|from, columns| {
+                    pricing::all_under(costs.row(from), &prices, limits(from)[1], columns)
+                });
             }
         }
         self.candidates.extend_from_slice(&found);
         !found.is_empty()
+    }
+
+    /// Of the arcs that are nominated from each source, those that do help.
+    fn helpful(&self, mut nominate: impl FnMut(usize, &mut Vec<usize>)) -> Vec<Arc> {
+        let (mut found, mut nominees) = (Vec::new(), Vec::new());
+        for from in 0..self.sources {
+            nominate(from, &mut nominees);
+            let arcs = nominees.drain(..).map(|to| self.arc(from, to));
+            found.extend(
+                arcs.filter(|arc| arc.reduced_cost(&self.tree.potential) < -TOLERANCE).take(pricing::LANES),
+            );
+        }
+        found
     }
 }
 

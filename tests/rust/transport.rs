@@ -71,6 +71,17 @@ proptest! {
         proven(&Problem { source, target, cost: Cost::Metric(metric) }, 1e-9);
     }
 
+    /// The far points make all other costs too alike for `f32`.
+    #[test]
+    fn plans_with_outliers_are_optimal(seed: u64, dimension in 2..12_usize, as_matrix: bool) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let [mut source, target] = [90, 70].map(|bins| random_side(&mut random, bins, dimension, 1_000_000));
+        source.points[0][0] = 3e4;
+        let problem = Problem { source, target, cost: Cost::Metric(Metric::SqEuclidean) };
+        let rows = (0..90).map(|from| (0..70).map(|to| problem.cost(from, to)).collect()).collect();
+        proven(&if as_matrix { matrix(&problem.source.mass, &problem.target.mass, rows) } else { problem }, 1e-4);
+    }
+
     #[test]
     fn plans_for_matrices_are_optimal(
         seed: u64,
