@@ -1,63 +1,54 @@
-//! "Object Localization by Propagating Connectivity via Superfeatures" (Chakraborty and Elgammal), as published.
+//! "Object Localization by Propagating Connectivity via Superfeatures" (Chakraborty and Elgammal).
 //!
-//! 1. `parts`: boundary segments and SIFT keypoints are found in the example and in the image.
+//! 1. `parts`: segments of `boundaries`, and SIFT keypoints, are found in the example and in the image.
 //! 2. `pairs`: nearby features of one kind form superfeatures, and two features are as alike as their
-//!    best-matching superfeatures.
+//!    best-matching superfeatures. The likeliest matches are the `hypotheses`.
 //! 3. `connectivity`: features that share a superfeature, or a partner, are connected.
 //! 4. `relaxation`: round by round, the best one-to-one matching is found, and a match becomes likelier
 //!    if it would keep connected features connected.
-//! 5. `prior`: matches outside an ellipse about the median match count for less in each round.
+//! 5. `placement`: the matches vote for the object's centre and scale.
+//! 6. `prior`: matches outside an ellipse at that place count for less in each round.
 //!
-//! The result is the box around the last round's matches. `docs/methods/superfeatures.md` lists the
-//! choices that the paper leaves open.
+//! The result is the example's box, where the last round places it. `docs/methods/superfeatures.md` lists the
+//! departures from the paper, and the choices that it leaves open.
 
+mod boundaries;
 mod connectivity;
+mod explain;
+mod frame;
+mod hypotheses;
 mod pairs;
 mod parts;
+mod placement;
 mod prior;
 mod relaxation;
-mod steps;
+mod switches;
+mod view;
 
-use self::parts::Parts;
-use self::relaxation::{Label, Probabilities};
-use self::steps::Frame;
+use self::frame::Frame;
+use self::parts::{Budget, Parts};
+pub use self::switches::Switches;
+use self::view::View;
 use crate::assignment::Costs;
-use crate::explanation::{Ellipse, Step};
-use crate::{Error, Picture, Point, Rect, Result};
+use crate::explanation::Step;
+use crate::{Error, Picture, Rect, Result};
 
-/// The longer side to which images are reduced.
-const WORKING_SIDE: f32 = 512.0;
-/// The example's box is not reduced below this, however small a part of its image it is.
-const MIN_EXAMPLE_SIDE: f32 = 128.0;
+/// The sides of squares with the areas to which an image and the example's box are brought. Most objects then have
+/// features of about the example's sizes.
+const IMAGE_SIDE: f32 = 400.0;
+const EXAMPLE_SIDE: f32 = 220.0;
+/// Enlarging further adds no features.
+const MOST_ENLARGED: f32 = 2.0;
+const IMAGE_BUDGET: Budget = Budget { segments: 400, keypoints: 1500 };
+const EXAMPLE_BUDGET: Budget = Budget { segments: 100, keypoints: 600 };
 /// Working pixels kept around the example's box, for the features at its border.
 const MARGIN: f32 = 32.0;
-const MAX_ROUNDS: usize = 12;
-/// Q counts as unchanged once a round moves less than this share of it.
-const TOLERANCE: f64 = 1e-3;
-const FIRST_LAMBDA: f64 = 0.1;
-const LAMBDA_GROWTH: f64 = 1.2;
-
-/// The parts of the method that the paper's Table 1 turns off.
-#[derive(Clone, Copy, Debug)]
-pub struct Switches {
-    pub segments: bool,
-    pub keypoints: bool,
-    pub prior: bool,
-}
 
 /// What one boxed example gives: the paper's object model.
 pub struct Model {
     switches: Switches,
-    frame: Frame,
-    parts: Parts,
-    shape: Ellipse,
-}
-
-/// The state after a matching step.
-struct Round {
-    /// For each feature of the example.
-    matching: Vec<Option<Label>>,
-    ellipse: Option<Ellipse>,
+    /// The example, and its mirror image.
+    views: [View; 2],
 }
 
 impl Model {
@@ -67,103 +58,69 @@ impl Model {
             return Err(Error::InvalidInput("segments and keypoints cannot both be turned off".into()));
         }
         let bounds = bounds.clipped_to(picture.bounds())?;
-        let scale = reduction(picture.bounds(), WORKING_SIDE).max(reduction(bounds, MIN_EXAMPLE_SIDE));
+        let scale = working_scale(bounds, EXAMPLE_SIDE);
         let margin = 2.0 * MARGIN / scale;
         let crop = Rect::about(bounds.centre(), bounds.width() + margin, bounds.height() + margin);
         let (working, frame) = Frame::resample(picture, crop.intersection(picture.bounds()), scale);
-        let parts = Parts::new(&working, frame.to_working(bounds), switches);
-        if parts.neighbours.iter().all(Vec::is_empty) {
+        let mirrored = frame.mirrored(&working);
+        let views = [(working, frame), mirrored].map(|(working, frame)| {
+            let shape = frame.to_working(bounds);
+            View::new(Parts::new(&working, shape, switches, EXAMPLE_BUDGET), shape, frame)
+        });
+        if views[0].parts.neighbours.iter().all(Vec::is_empty) {
             return Err(Error::NothingToMatch(
                 "the example is too plain: it has too few edges or keypoints".into(),
             ));
         }
-        Ok(Self { switches, frame, shape: prior::learn(&parts.centres), parts })
+        Ok(Self { switches, views })
     }
 
-    /// The object's box, and the share of the example's connections that its matches keep.
+    /// The object's box, and the share of the example's features whose matches agree with it.
     /// Each stage is added to `steps`, if given.
     pub fn locate(&self, picture: &Picture, steps: Option<&mut Vec<Step>>) -> Option<(Rect, f32)> {
-        let (image, frame) = self.parts_of(picture);
-        let rounds = self.relax(&image, |_| ());
+        let (image, frame, whole) = parts_of(picture, self.switches);
+        let mut runs =
+            self.views.each_ref().map(|view| (view, view.relax(&image, whole, self.switches.prior, |_| ())));
+        let placements =
+            runs.iter().filter_map(|(_, rounds)| rounds.last()).flat_map(|last| last.placements.clone());
+        let found =
+            placement::consensus(&placement::best_of(placements.collect())).map(|it| it.intersection(whole));
+        let [as_given, mirrored] = runs.each_mut().map(|(view, rounds)| {
+            let Some((last, bounds)) = rounds.last_mut().zip(found) else { return 0.0 };
+            last.bounds = bounds;
+            view.agreeing(last).count() as f32 / view.parts.centres.len() as f32
+        });
         if let Some(steps) = steps {
-            steps.extend(steps::explain(self, &image, frame, &rounds));
+            let (view, rounds) = &runs[usize::from(mirrored > as_given)];
+            steps.extend(explain::explain(view, &image, frame, rounds));
         }
-        let last = rounds.last()?;
-        Some((frame.to_full(last.bounds(&image)?), self.connections_kept(&image, last)))
+        Some((frame.to_full(found?), as_given.max(mirrored)))
     }
 
     /// The assignment problem of each round, for benchmarks.
     pub fn assignment_problems(&self, picture: &Picture) -> Vec<Costs> {
-        let mut problems = Vec::new();
-        self.relax(&self.parts_of(picture).0, |costs| problems.push(costs.clone()));
+        let (mut problems, (image, _, whole)) = (Vec::new(), parts_of(picture, self.switches));
+        self.views[0].relax(&image, whole, self.switches.prior, |costs| problems.push(costs.clone()));
         problems
     }
-
-    fn parts_of(&self, picture: &Picture) -> (Parts, Frame) {
-        let (working, frame) =
-            Frame::resample(picture, picture.bounds(), reduction(picture.bounds(), WORKING_SIDE));
-        (Parts::new(&working, working.bounds(), self.switches), frame)
-    }
-
-    /// Every round that matched something.
-    fn relax(&self, image: &Parts, mut observe: impl FnMut(&Costs)) -> Vec<Round> {
-        let mut q = Probabilities::new(self.parts.similarities(image), image.centres.len());
-        let (mut rounds, mut lambda, mut settled) = (Vec::new(), FIRST_LAMBDA, false);
-        loop {
-            let matching = q.best_matching(&mut observe);
-            let found: Vec<Point> =
-                matching.iter().flatten().map(|label| image.centres[label.feature]).collect();
-            if found.is_empty() {
-                return rounds;
-            }
-            let ellipse = self.switches.prior.then(|| prior::place(self.shape, &found));
-            rounds.push(Round { matching: matching.clone(), ellipse });
-            if settled || rounds.len() == MAX_ROUNDS {
-                return rounds;
-            }
-            let weight =
-                |&centre: &Point| ellipse.map_or(1.0, |ellipse| prior::weight(&ellipse, lambda, centre));
-            let weights: Vec<f64> = image.centres.iter().map(weight).collect();
-            settled = q.update(&matching, [&self.parts.neighbours, &image.neighbours], &weights) < TOLERANCE;
-            lambda *= LAMBDA_GROWTH;
-        }
-    }
-
-    fn connections_kept(&self, image: &Parts, round: &Round) -> f32 {
-        let kept_by = |(alpha, label): (usize, Label)| {
-            let partners = self.parts.neighbours[alpha].iter().filter_map(|&beta| round.matching[beta]);
-            partners
-                .filter(|partner| image.neighbours[label.feature].binary_search(&partner.feature).is_ok())
-                .count()
-        };
-        let kept: usize = round.detected(image).map(kept_by).sum();
-        kept as f32 / self.parts.neighbours.iter().map(Vec::len).sum::<usize>() as f32
-    }
 }
 
-impl Round {
-    /// The example's features whose matches lie inside the ellipse, with those matches.
-    fn detected(&self, image: &Parts) -> impl Iterator<Item = (usize, Label)> {
-        let matched = self.matching.iter().enumerate().filter_map(|(alpha, label)| Some((alpha, (*label)?)));
-        matched.filter(|(_, label)| {
-            self.ellipse.is_none_or(|ellipse| prior::contains(&ellipse, image.centres[label.feature]))
-        })
-    }
-
-    fn bounds(&self, image: &Parts) -> Option<Rect> {
-        let points = self.detected(image).flat_map(|(_, label)| image.extent(label.feature));
-        Rect::around(points).filter(|bounds| bounds.area() > 0.0)
-    }
+/// A searched image's features, with its frame and its bounds in working pixels.
+fn parts_of(picture: &Picture, switches: Switches) -> (Parts, Frame, Rect) {
+    let (working, frame) =
+        Frame::resample(picture, picture.bounds(), working_scale(picture.bounds(), IMAGE_SIDE));
+    (Parts::new(&working, working.bounds(), switches, IMAGE_BUDGET), frame, working.bounds())
 }
 
-/// The factor, at most 1, that brings a box's longer side to `side`.
-fn reduction(bounds: Rect, side: f32) -> f32 {
-    (side / bounds.width().max(bounds.height())).min(1.0)
+/// The factor that gives a box the area of a square of this side.
+fn working_scale(bounds: Rect, side: f32) -> f32 {
+    (side / bounds.area().sqrt()).min(MOST_ENLARGED)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Point;
 
     const ALL: Switches = Switches { segments: true, keypoints: true, prior: true };
 
@@ -195,7 +152,7 @@ mod tests {
             let (bounds, score) =
                 Model::new(&example, from, switches).unwrap().locate(&image, Some(&mut steps)).unwrap();
             assert!(
-                bounds.overlap(to) > 0.7 && (0.3..=1.0).contains(&score),
+                bounds.overlap(to) > 0.7 && (0.1..=1.0).contains(&score),
                 "{switches:?} {bounds:?} {score}"
             );
             let last = steps.last().unwrap();
@@ -205,9 +162,24 @@ mod tests {
             assert!(
                 last.matches
                     .iter()
-                    .all(|m| from.grown(1.01).contains(m.from) && to.grown(1.1).contains(m.to))
+                    .all(|m| from.grown(1.01).contains(m.from) && to.grown(1.7).contains(m.to))
             );
         }
+    }
+
+    #[test]
+    fn finds_a_mirrored_copy_of_part_of_a_photo_beside_another_photo() {
+        let path = |name| format!("{}/www/public/samples/{name}.jpg", env!("CARGO_MANIFEST_DIR"));
+        let [cup, clutter] =
+            ["coffee", "astronaut"].map(|name| Picture::decode(&std::fs::read(path(name)).unwrap()).unwrap());
+        let (width, height) = (cup.width(), cup.height());
+        let both = Picture::from_fn(2 * width, height, |x, y| match x.checked_sub(width) {
+            Some(x) => cup.pixel(width - 1 - x, y),
+            None => clutter.pixel(x % clutter.width(), y % clutter.height()),
+        });
+        let model = Model::new(&cup, Rect::new(170.0, 15.0, 410.0, 300.0), ALL).unwrap();
+        let (bounds, _) = model.locate(&both, None).unwrap();
+        assert!(bounds.overlap(Rect::new(1200.0 - 410.0, 15.0, 1200.0 - 170.0, 300.0)) > 0.7, "{bounds:?}");
     }
 
     #[test]

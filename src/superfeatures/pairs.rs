@@ -4,9 +4,7 @@ use std::f32::consts::PI;
 
 use crate::Point;
 use crate::features::segments::Segment;
-use crate::features::sift::{Descriptor, squared_distances};
 use crate::order::{sort_by, sort_by_number};
-use crate::plane::Plane;
 
 /// The paper's N.
 const PARTNERS: usize = 10;
@@ -45,57 +43,40 @@ pub fn first_quadrant_keypoints(positions: &[Point]) -> Vec<Pair> {
     positions.iter().enumerate().flat_map(pairs_of).collect()
 }
 
-/// Equation 1 for segments, with a row for each of the example's and a column for each of the image's.
-pub fn segment_distances(segments: [&[Segment]; 2], pairs: [&[Pair]; 2]) -> Plane {
-    let [example, image] = [0, 1].map(|side| {
-        pairs[side].iter().map(|pair| SegmentPair::new(pair.map(|i| segments[side][i]))).collect::<Vec<_>>()
-    });
-    best_pair_distances(segments.map(<[_]>::len), pairs, |i, j| example[i].distance(&image[j]))
+/// For each feature, its partners in the superfeatures where it comes first, and in those where it comes second.
+pub fn partners(features: usize, pairs: &[Pair]) -> Vec<[Vec<usize>; 2]> {
+    let mut partners = vec![[Vec::new(), Vec::new()]; features];
+    for &[first, second] in pairs {
+        partners[first][0].push(second);
+        partners[second][1].push(first);
+    }
+    partners
 }
 
-/// Equation 1 for keypoints, laid out likewise.
-pub fn keypoint_distances(descriptors: [&[Descriptor]; 2], pairs: [&[Pair]; 2]) -> Plane {
-    let mut values = Vec::new();
-    squared_distances(descriptors[0], descriptors[1], |squares| {
-        values.extend(squares.iter().map(|d| d.sqrt()))
-    });
-    let single = Plane::new(descriptors[1].len(), descriptors[0].len(), values);
-    best_pair_distances(descriptors.map(<[_]>::len), pairs, |i, j| {
-        let ([alpha, beta], [a, b]) = (pairs[0][i], pairs[1][j]);
-        (single[(a, alpha)] + single[(b, beta)]) / 2.0
-    })
-}
-
-/// Two features are as close as the closest two superfeatures that hold them in the same place.
-/// The distance is infinite if there are no such superfeatures.
-fn best_pair_distances(
-    counts: [usize; 2],
-    pairs: [&[Pair]; 2],
+/// Equation 1: two features are as close as the closest two superfeatures that hold them in the same place, if any do.
+/// `distance` is given the partners of the example's feature and of the image's.
+pub fn best_pair_distance(
+    partners: [&[Vec<usize>; 2]; 2],
     distance: impl Fn(usize, usize) -> f32,
-) -> Plane {
-    let mut best = Plane::filled(counts[1], counts[0], f32::INFINITY);
-    for (i, &[alpha, beta]) in pairs[0].iter().enumerate() {
-        for (j, &[a, b]) in pairs[1].iter().enumerate() {
-            let distance = distance(i, j);
-            for cell in [(a, alpha), (b, beta)] {
-                if distance < best[cell] {
-                    best[cell] = distance;
-                }
-            }
+) -> Option<f32> {
+    let mut best = f32::INFINITY;
+    for (of_example, of_image) in partners[0].iter().zip(partners[1]) {
+        for &beta in of_example {
+            best = of_image.iter().map(|&b| distance(beta, b)).fold(best, f32::min);
         }
     }
-    best
+    best.is_finite().then_some(best)
 }
 
 /// The descriptor of two adjacent segments. Lengths are relative to the distance between their middles.
-struct SegmentPair {
+pub struct SegmentPair {
     offset: Point,
     orientations: [f32; 2],
     lengths: [f32; 2],
 }
 
 impl SegmentPair {
-    fn new(segments: [Segment; 2]) -> Self {
+    pub fn new(segments: [Segment; 2]) -> Self {
         let offset = segments[1].middle() - segments[0].middle();
         let scale = 1.0 / offset.length().max(1.0);
         Self {
@@ -106,7 +87,7 @@ impl SegmentPair {
     }
 
     /// Euclidean, with orientations compared the short way round.
-    fn distance(&self, other: &Self) -> f32 {
+    pub fn distance(&self, other: &Self) -> f32 {
         let turn =
             |i: usize| PI / 2.0 - ((self.orientations[i] - other.orientations[i]).abs() - PI / 2.0).abs();
         let stretch = |i: usize| self.lengths[i] - other.lengths[i];
@@ -128,30 +109,27 @@ mod tests {
     }
 
     #[test]
-    fn segments_match_their_moved_and_enlarged_copies() {
+    fn a_pair_of_segments_is_the_same_when_moved_and_enlarged() {
         let path = [[0.0, 0.0], [10.0, 2.0], [14.0, 30.0], [40.0, 11.0]].map(Point::from);
-        let example: Vec<Segment> =
+        let segments: Vec<Segment> =
             path.windows(2).map(|ends| Segment { ends: [ends[0], ends[1]] }).collect();
-        let enlarged = |point: Point| point * 3.0 + Point::new(7.0, 9.0);
-        let image: Vec<Segment> = example
-            .iter()
-            .rev()
-            .map(|segment| Segment { ends: [1, 0].map(|i| enlarged(segment.ends[i])) })
-            .collect();
-        assert_eq!(adjacent_segments(&example), [[0, 1], [0, 2], [1, 2]]);
-        let distances =
-            segment_distances([&example, &image], [&adjacent_segments(&example), &adjacent_segments(&image)]);
-        for (a, alpha) in (0..3).flat_map(|a| (0..3).map(move |alpha| (a, alpha))) {
-            assert_eq!(distances[(a, alpha)] < 1e-5, a + alpha == 2);
+        let pairs = adjacent_segments(&segments);
+        assert_eq!(pairs, [[0, 1], [0, 2], [1, 2]]);
+        let enlarged =
+            |i: usize| Segment { ends: [1, 0].map(|end| segments[i].ends[end] * 3.0 + Point::new(7.0, 9.0)) };
+        for (own, other) in pairs.iter().flat_map(|own| pairs.iter().map(move |other| (own, other))) {
+            let distance =
+                SegmentPair::new(own.map(|i| segments[i])).distance(&SegmentPair::new(other.map(enlarged)));
+            assert_eq!(distance < 1e-5, own == other);
         }
     }
 
     #[test]
-    fn a_keypoint_is_as_close_as_its_best_pair() {
-        let descriptor = |first: u8| std::array::from_fn(|i| if i == 0 { first } else { 0 });
-        let (example, image) = ([10, 50].map(descriptor), [12, 90, 56].map(descriptor));
-        let distances = keypoint_distances([&example, &image], [&[[0, 1]], &[[0, 1], [0, 2]]]);
-        let never = f32::INFINITY;
-        assert_eq!(distances.values, [4.0, never, never, never, 21.0, 4.0]);
+    fn two_features_are_as_close_as_their_best_pairs_that_hold_them_in_the_same_place() {
+        let (example, image) = (partners(2, &[[0, 1]]), partners(3, &[[0, 1], [0, 2]]));
+        let distance = |alpha: usize, a: usize| {
+            best_pair_distance([&example[alpha], &image[a]], |_, b| [1.0, 40.0, 6.0][b])
+        };
+        assert_eq!([distance(0, 0), distance(0, 1), distance(1, 2)], [Some(6.0), None, Some(1.0)]);
     }
 }

@@ -1,15 +1,14 @@
 //! The elliptical shape prior (equation 4).
 
-use crate::Point;
 use crate::explanation::Ellipse;
-use crate::order::sort_by_number;
+use crate::{Point, Rect};
 
 /// The ellipse's radii, in standard deviations.
 const REACH: f32 = 3.0;
 /// Added to both variances, so that features on a line still give an ellipse. In square pixels.
 const MIN_VARIANCE: f32 = 1.0;
 
-/// The ellipse that the covariance of the example's features gives, about the origin.
+/// The ellipse that the covariance of the example's features gives.
 pub fn learn(points: &[Point]) -> Ellipse {
     let share = 1.0 / points.len() as f32;
     let mean = points.iter().fold(Point::default(), |sum, &point| sum + point) * share;
@@ -17,23 +16,20 @@ pub fn learn(points: &[Point]) -> Ellipse {
     let (xx, xy, yy) = (moment(|p| p.x * p.x), moment(|p| p.x * p.y), moment(|p| p.y * p.y));
     let (middle, spread) = ((xx + yy) / 2.0 + MIN_VARIANCE, Point::new((xx - yy) / 2.0, xy).length());
     Ellipse {
-        centre: Point::default(),
+        centre: mean,
         radii: [middle + spread, middle - spread].map(|variance| REACH * variance.sqrt()),
         angle: 0.5 * libm::atan2f(2.0 * xy, xx - yy),
     }
 }
 
-/// The same shape about the median of the points, of which there is at least one.
-pub fn place(shape: Ellipse, points: &[Point]) -> Ellipse {
-    let median = |coordinate: fn(&Point) -> f32| {
-        let mut values: Vec<f32> = points.iter().map(coordinate).collect();
-        sort_by_number(&mut values, |&value| value);
-        (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
-    };
-    Ellipse { centre: Point::new(median(|point| point.x), median(|point| point.y)), ..shape }
+/// The same shape for an object whose box has gone from `from` to `to`.
+pub fn place(shape: Ellipse, from: Rect, to: Rect) -> Ellipse {
+    let factor = to.width() / from.width();
+    let centre = to.centre() + (shape.centre - from.centre()) * factor;
+    Ellipse { centre, radii: shape.radii.map(|radius| radius * factor), ..shape }
 }
 
-pub fn contains(ellipse: &Ellipse, point: Point) -> bool {
+fn contains(ellipse: &Ellipse, point: Point) -> bool {
     let ((sine, cosine), Point { x, y }) = (libm::sincosf(ellipse.angle), point - ellipse.centre);
     Point::new((x * cosine + y * sine) / ellipse.radii[0], (y * cosine - x * sine) / ellipse.radii[1])
         .length()
@@ -41,8 +37,8 @@ pub fn contains(ellipse: &Ellipse, point: Point) -> bool {
 }
 
 /// Equation 4.
-pub fn weight(ellipse: &Ellipse, lambda: f64, point: Point) -> f64 {
-    lambda * f64::from(contains(ellipse, point)) + (1.0 - lambda)
+pub fn weight(ellipse: &Ellipse, lambda: f32, point: Point) -> f32 {
+    lambda * f32::from(contains(ellipse, point)) + (1.0 - lambda)
 }
 
 #[cfg(test)]
@@ -50,9 +46,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_ellipse_reaches_three_deviations_from_the_median() {
+    fn the_ellipse_reaches_three_deviations_from_the_middle_of_the_object() {
         let shape = learn(&[[20.0, 20.0], [-20.0, -20.0], [5.0, -5.0], [-5.0, 5.0]].map(Point::from));
-        let ellipse = place(shape, &[[99.0, 50.0], [100.0, 49.0], [900.0, 700.0]].map(Point::from));
+        let ellipse = place(shape, Rect::new(-9.0, -9.0, 9.0, 9.0), Rect::new(91.0, 41.0, 109.0, 59.0));
         assert_eq!(ellipse.centre, Point::new(100.0, 50.0));
         // The deviations along the two diagonals are 20 and 5.
         let weight_at = |x, y| weight(&ellipse, 0.25, ellipse.centre + Point::new(x, y) * 0.5f32.sqrt());

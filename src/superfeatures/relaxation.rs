@@ -1,100 +1,109 @@
 //! Relaxation labelling: match, then let connected matches support each other (equations 2 and 3).
 
+use super::hypotheses::Hypothesis;
+use super::placement::{Pose, bell};
 use crate::assignment::Costs;
+
+/// The support of a match that has none, as in a leaky noisy-OR: most features of the example have no right match, so
+/// a right one often has no matched neighbour.
+const LEAK: f32 = 0.3;
+/// How far two right matches may differ: in the centre, as a share of the object's side, and in the scale's logarithm.
+const CENTRE_SPREAD: f32 = 0.12;
+const SCALE_SPREAD: f32 = 0.35;
 
 /// The paper's Q, without its zeros: for each feature of the example, image features and their probabilities.
 pub struct Probabilities {
-    rows: Vec<Vec<(usize, f64)>>,
+    pub rows: Vec<Vec<Hypothesis>>,
     image_features: usize,
 }
 
-/// The image feature that one of the example's is matched to.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Label {
-    pub feature: usize,
-    pub probability: f64,
-}
+/// For each feature of the example, the hypothesis that it has been given.
+pub type Matching = Vec<Option<Hypothesis>>;
 
 impl Probabilities {
-    pub fn new(mut rows: Vec<Vec<(usize, f64)>>, image_features: usize) -> Self {
-        normalise(&mut rows);
+    pub fn new(mut rows: Vec<Vec<Hypothesis>>, image_features: usize) -> Self {
+        rows.iter_mut().for_each(|row| normalise(row));
         Self { rows, image_features }
     }
 
     /// The one-to-one matching with the greatest sum of probabilities. `observe` is shown the problem.
-    pub fn best_matching(&self, mut observe: impl FnMut(&Costs)) -> Vec<Option<Label>> {
+    pub fn best_matching(&self, mut observe: impl FnMut(&Costs)) -> Matching {
         let mut costs = Costs::new(self.image_features);
-        self.rows.iter().for_each(|row| costs.push_row(row.iter().map(|&(feature, q)| (feature, -q))));
+        for row in &self.rows {
+            costs.push_row(row.iter().map(|it| (it.feature, -f64::from(it.probability))));
+        }
         observe(&costs);
-        let label = |(choice, row): (Option<usize>, &Vec<(usize, f64)>)| {
-            let (feature, probability) = row[row.binary_search_by_key(&choice?, |entry| entry.0).ok()?];
-            Some(Label { feature, probability })
+        let chosen = |(choice, row): (Option<usize>, &Vec<Hypothesis>)| {
+            row.iter().find(|it| Some(it.feature) == choice).copied()
         };
-        costs.assign_or_pay(0.0).into_iter().zip(&self.rows).map(label).collect()
+        costs.assign_or_pay(0.0).into_iter().zip(&self.rows).map(chosen).collect()
     }
 
-    /// Multiplies each entry by its support and by its image feature's prior, and normalises (equation 2).
-    /// `neighbours` are the example's connections, then the image's. Returns the share of Q that moved.
+    /// Multiplies each entry by its support and its prior, and normalises (equation 2). `neighbours` are the example's
+    /// connections and then the image's, and `side` is the example's size.
     pub fn update(
         &mut self,
-        matching: &[Option<Label>],
+        matching: &Matching,
         neighbours: [&[Vec<usize>]; 2],
-        prior: &[f64],
-    ) -> f64 {
-        let mut updated = self.rows.clone();
-        for (row, connected) in updated.iter_mut().zip(neighbours[0]) {
-            let support = support(connected.iter().filter_map(|&beta| matching[beta]), neighbours[1]);
-            row.iter_mut().for_each(|(feature, q)| *q *= support[*feature] * prior[*feature]);
+        side: f32,
+        prior: impl Fn(usize) -> f32,
+    ) {
+        for (row, connected) in self.rows.iter_mut().zip(neighbours[0]) {
+            let matched: Vec<Hypothesis> = connected.iter().filter_map(|&beta| matching[beta]).collect();
+            for hypothesis in row.iter_mut() {
+                let support = support(hypothesis, &matched, &neighbours[1][hypothesis.feature], side);
+                hypothesis.probability *= (LEAK + (1.0 - LEAK) * support) * prior(hypothesis.feature);
+            }
+            normalise(row);
         }
-        normalise(&mut updated);
-        let entries = self.rows.iter().flatten().zip(updated.iter().flatten());
-        let (moved, total) = entries.fold((0.0, 0.0), |(moved, total), (old, new)| {
-            (moved + (old.1 - new.1).abs(), total + old.1 + new.1)
-        });
-        updated.iter_mut().for_each(|row| row.retain(|&(_, q)| q > 0.0));
-        self.rows = updated;
-        moved / total
     }
 }
 
-/// Equation 3 for one feature of the example and every feature of the image, given its neighbours' matches.
-fn support(matched_neighbours: impl Iterator<Item = Label>, image_neighbours: &[Vec<usize>]) -> Vec<f64> {
-    let mut support = vec![0.0; image_neighbours.len()];
-    for Label { feature, probability } in matched_neighbours {
-        for &hypothesis in &image_neighbours[feature] {
-            // 1 - (1 - s)(1 - q), in a form that keeps tiny values.
-            support[hypothesis] += probability * (1.0 - support[hypothesis]);
+/// Equation 3, over the matches of the example's neighbours that are `connected` in the image too, as far as they agree
+/// on where the object is.
+fn support(hypothesis: &Hypothesis, matched: &[Hypothesis], connected: &[usize], side: f32) -> f32 {
+    let Pose { centre, scale } = hypothesis.pose;
+    let reach = CENTRE_SPREAD * side * libm::expf(scale);
+    let mut doubt = 1.0;
+    for other in matched {
+        let agreement = bell((other.pose.scale - scale) / SCALE_SPREAD)
+            * bell((other.pose.centre - centre).length() / reach);
+        if agreement > 0.0 && connected.binary_search(&other.feature).is_ok() {
+            doubt *= 1.0 - agreement * other.probability;
         }
     }
-    support
+    1.0 - doubt
 }
 
 /// Row by row. Over the whole matrix, as published, all but one cluster of values would vanish.
-fn normalise(rows: &mut [Vec<(usize, f64)>]) {
-    for row in rows {
-        let total = row.iter().map(|entry| entry.1).sum::<f64>().max(f64::MIN_POSITIVE);
-        row.iter_mut().for_each(|entry| entry.1 /= total);
-    }
+fn normalise(row: &mut [Hypothesis]) {
+    let total = row.iter().map(|it| it.probability).sum::<f32>().max(f32::MIN_POSITIVE);
+    row.iter_mut().for_each(|it| it.probability /= total);
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Point;
+
+    fn at(feature: usize, probability: f32, x: f32) -> Hypothesis {
+        Hypothesis { feature, probability, pose: Pose { centre: Point::new(x, 0.0), scale: 0.0 } }
+    }
 
     #[test]
-    fn support_is_a_noisy_or_of_connected_matches() {
-        let labels = [(0, 0.5), (1, 0.25)].map(|(feature, probability)| Label { feature, probability });
-        let neighbours = [vec![2, 3], vec![2], vec![0, 1], vec![0]];
-        assert_eq!(support(labels.into_iter(), &neighbours), [0.0, 0.0, 1.0 - 0.5 * 0.75, 0.5]);
+    fn support_is_a_noisy_or_of_the_connected_matches_that_agree() {
+        let matched = [at(0, 0.5, 0.0), at(1, 0.25, 0.0), at(2, 0.9, 90.0), at(3, 0.9, 0.0)];
+        assert_eq!(support(&at(4, 1.0, 0.0), &matched, &[0, 1, 2], 100.0), 1.0 - 0.5 * 0.75);
     }
 
     #[test]
     fn neighbours_overturn_a_likelier_match_that_stands_alone() {
         let triangle = [vec![1, 2], vec![0, 2], vec![0, 1], vec![]];
-        let mut q = Probabilities::new(vec![vec![(0, 1.0)], vec![(1, 1.0)], vec![(2, 0.1), (3, 0.9)]], 4);
+        let rows = vec![vec![at(0, 1.0, 0.0)], vec![at(1, 1.0, 0.0)], vec![at(2, 0.3, 0.0), at(3, 0.7, 0.0)]];
+        let mut q = Probabilities::new(rows, 4);
         let first = q.best_matching(|_| ());
         assert_eq!(first[2].unwrap().feature, 3);
-        assert!(q.update(&first, [&triangle[..3], &triangle], &[1.0; 4]) > 0.1);
+        q.update(&first, [&triangle[..3], &triangle], 100.0, |_| 1.0);
         assert!(q.best_matching(|_| ()).iter().map(|label| label.unwrap().feature).eq(0..3));
     }
 }

@@ -14,6 +14,7 @@ mod blobs;
 mod describe;
 mod matching;
 mod scale_space;
+mod upright;
 
 pub use matching::{Neighbours, nearest_two, squared_distances};
 
