@@ -22,6 +22,6 @@ mod start;
 mod tree;
 
 pub use line::{line_distance, monotone_plan};
-pub use plan::Move;
+pub use plan::{Move, Potentials};
 pub use problem::{Cost, Distribution, Metric, Problem};
-pub use solve::{Potentials, Solution, solve};
+pub use solve::{Solution, solve};

@@ -25,3 +25,13 @@ impl From<Move> for (usize, usize, f64) {
         (from, to, mass)
     }
 }
+
+/// The dual solution, which proves a plan optimal: `source[i] + target[j]` is at most the cost from `i` to `j`,
+/// and equals it wherever the plan moves mass.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Potentials {
+    /// One for each source bin.
+    pub source: Vec<f64>,
+    /// One for each target bin.
+    pub target: Vec<f64>,
+}

@@ -7,19 +7,9 @@ use serde::Serialize;
 use super::cloud::{Cloud, sort_into_cells};
 use super::costs::{Ground, bounding_box};
 use super::precision::{Optimum, WHOLE, optimum, to_units};
-use super::{Cost, Metric, Move, Problem, line};
+use super::{Cost, Metric, Move, Potentials, Problem, line};
 use crate::order::{sort_by, sort_by_number};
 use crate::{Error, Result};
-
-/// The dual solution, which proves a plan optimal: `source[i] + target[j]` is at most the cost from `i` to `j`,
-/// and equals it wherever the plan moves mass.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Potentials {
-    /// One for each source bin.
-    pub source: Vec<f64>,
-    /// One for each target bin.
-    pub target: Vec<f64>,
-}
 
 /// An optimal plan.
 #[derive(Clone, Debug, PartialEq, Serialize)]
