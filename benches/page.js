@@ -136,7 +136,7 @@ async function locate(page, step, root, methods) {
   );
   const choose = async (format) => {
     await button(page, "Export").click();
-    await page.getByRole("radio", { name: format }).check();
+    await page.getByRole("radio", { name: format, exact: true }).check();
   };
   const [labels, project] = ["labels.json", "photos.likeness"].map((name) => join(folder(), name));
   await step("export COCO", () => choose("COCO").then(() => download(page, "Download", labels)));

@@ -86,15 +86,13 @@ impl Model {
         let found =
             placement::consensus(&placement::best_of(placements.collect())).map(|it| it.intersection(whole));
         let [as_given, mirrored] = runs.each_mut().map(|(view, rounds)| {
-            let Some((last, bounds)) = rounds.last_mut().zip(found) else { return 0.0 };
-            last.bounds = bounds;
-            view.agreeing(last).count() as f32 / view.parts.centres.len() as f32
+            rounds.last_mut().zip(found).map_or(0.0, |(last, bounds)| view.settle(last, bounds, whole))
         });
+        let (view, rounds) = &runs[usize::from(mirrored > as_given)];
         if let Some(steps) = steps {
-            let (view, rounds) = &runs[usize::from(mirrored > as_given)];
             steps.extend(explain::explain(view, &image, frame, rounds));
         }
-        Some((frame.to_full(found?), as_given.max(mirrored)))
+        Some((frame.to_full(rounds.last().map(|last| last.bounds).or(found)?), as_given.max(mirrored)))
     }
 
     /// The assignment problem of each round, for benchmarks.

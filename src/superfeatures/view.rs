@@ -3,12 +3,12 @@
 use super::frame::Frame;
 use super::hypotheses::{Hypothesis, Pairing};
 use super::parts::Parts;
-use super::placement::{self, Placement, Vote};
+use super::placement::{self, Placement, Pose, Vote};
 use super::prior;
 use super::relaxation::{Matching, Probabilities};
-use crate::Rect;
 use crate::assignment::Costs;
 use crate::explanation::Ellipse;
+use crate::{Point, Rect};
 
 /// Further rounds only harden the first guess, right or wrong.
 const ROUNDS: usize = 4;
@@ -21,6 +21,8 @@ const FIRST_LAMBDA: f32 = 0.1;
 const LAMBDA_GROWTH: f32 = 1.2;
 /// A match agrees with a box that it would overlap by this much, as detections are scored.
 const AGREEING_IOU: f32 = 0.5;
+/// If this share of the features agree, the image holds the very same object, and their median is exact.
+const SAME_OBJECT_SHARE: f32 = 0.33;
 
 pub struct View {
     pub parts: Parts,
@@ -89,12 +91,30 @@ impl View {
         q.rows.iter().enumerate().flat_map(of_row).collect()
     }
 
+    /// Gives the last round its box, and returns the share of the example's features that agree with it.
+    pub fn settle(&self, last: &mut Round, bounds: Rect, whole: Rect) -> f32 {
+        last.bounds = bounds;
+        let poses: Vec<Pose> = self.agreeing(last).map(|(_, hypothesis)| hypothesis.pose).collect();
+        let share = poses.len() as f32 / self.parts.centres.len() as f32;
+        if share >= SAME_OBJECT_SHARE {
+            let median = |of: fn(&Pose) -> f32| {
+                let mut values: Vec<f32> = poses.iter().map(of).collect();
+                *values.select_nth_unstable_by(poses.len() / 2, f32::total_cmp).1
+            };
+            let centre = Point::new(median(|pose| pose.centre.x), median(|pose| pose.centre.y));
+            last.bounds = self.placed(Pose { centre, scale: median(|pose| pose.scale) }).intersection(whole);
+        }
+        share
+    }
+
+    fn placed(&self, Pose { centre, scale }: Pose) -> Rect {
+        let size = self.shape.grown(libm::expf(scale));
+        Rect::about(centre, size.width(), size.height())
+    }
+
     /// The example's features whose matches agree with the round's box, with those matches.
     pub fn agreeing(&self, round: &Round) -> impl Iterator<Item = (usize, Hypothesis)> {
         let matched = round.matching.iter().enumerate().filter_map(|(alpha, label)| Some((alpha, (*label)?)));
-        matched.filter(|(_, Hypothesis { pose, .. })| {
-            let size = self.shape.grown(libm::expf(pose.scale));
-            Rect::about(pose.centre, size.width(), size.height()).overlap(round.bounds) > AGREEING_IOU
-        })
+        matched.filter(|(_, hypothesis)| self.placed(hypothesis.pose).overlap(round.bounds) > AGREEING_IOU)
     }
 }
