@@ -3,6 +3,8 @@
 //! Projects and the browser's storage hold this, so its serialised form is a stored format: fields may be added,
 //! but none renamed or given another meaning.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::Annotation;
@@ -67,7 +69,8 @@ pub(crate) enum Part {
     /// An image's line in a list of images.
     Listed,
     Object,
-    /// What stood among an image's objects but has no box, such as a point or a tag.
+    /// What stood among an image's objects but has no box, such as a point or a tag. For a data set, it is a task
+    /// that nobody has labelled, and its file is the image's.
     Other,
 }
 
@@ -86,8 +89,9 @@ impl Kept {
 
     /// Adds what a second import kept of the same data set or class. A file that is known already changes nothing.
     pub fn absorb(&mut self, mut other: Kept) {
-        let is_root = |record: &Record| record.part == Part::Root;
-        other.0.retain(|new| !self.0.iter().any(|old| old.file == new.file && is_root(old) == is_root(new)));
+        let key = |record: &Record| (record.file.clone(), record.part == Part::Root);
+        let known: HashSet<_> = self.0.iter().map(key).collect();
+        other.0.retain(|record| !known.contains(&key(record)));
         self.0.append(&mut other.0);
     }
 

@@ -37,8 +37,9 @@ with patch.object(importlib.metadata, "version", return_value="1.0.0"), patch("w
     from labelme._label_file import read_label_file as labelme_file
     from ultralytics.data import utils
     from ultralytics.data.dataset import YOLODataset
+    from ultralytics.data.utils import polygon2mask as ultralytics_mask
 
-__all__ = ["labelme_file", "ultralytics_labels"]
+__all__ = ["labelme_file", "ultralytics_labels", "ultralytics_mask"]
 
 
 def ultralytics_labels(yaml: Path, side: str, task: str) -> tuple[dict[int, str], list[dict[str, Any]]]:

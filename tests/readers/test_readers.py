@@ -18,7 +18,7 @@ from pycocotools import mask as rle
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from loaders import labelme_file, ultralytics_labels
+from loaders import labelme_file, ultralytics_labels, ultralytics_mask
 
 COMMAND = Path(__file__).parents[2] / "target/release/likeness"
 WIDTH, HEIGHT = 160, 120
@@ -50,6 +50,11 @@ def objects() -> list[Object]:
 
 
 OBJECTS = objects()
+
+
+def mask_of(path: str, label: str) -> np.ndarray:
+    [mask] = [it.mask for it in OBJECTS if path.endswith(it.file) and it.label == label]
+    return mask
 
 
 def convert(folder: Path, format: str, out: Path, *flags: str) -> Path:
@@ -141,12 +146,17 @@ class Readers(unittest.TestCase):
     def test_ultralytics_gets_the_same_outlines(self) -> None:
         found = self.trained_on(self.export("yolo-seg", "--with-images"), "segment")
         self.assert_objects([(file, label, filled([polygon.round(2)])) for file, label, _, polygon in found], "mask")
+        for file, label, _, polygon in found:
+            painted, mask = ultralytics_mask((HEIGHT, WIDTH), [polygon.ravel()]), mask_of(file, label)
+            # It also paints the seam between two pieces.
+            self.assertTrue(painted[mask].all())
+            self.assertLessEqual(painted[~mask].sum(), 15 if label == LABELS[1] else 0)
 
     def test_ultralytics_gets_the_oriented_boxes_that_opencv_would_fit(self) -> None:
         found = self.trained_on(self.export("yolo-obb", "--with-images"), "obb")
         self.assertEqual(len(found), len(OBJECTS))
         for file, label, _, corners in found:
-            [mask] = [it.mask for it in OBJECTS if file.endswith(it.file) and it.label == label]
+            mask = mask_of(file, label)
             pixels = np.argwhere(mask)[:, ::-1]
             _, size, _ = cv2.minAreaRect(np.vstack([pixels + corner for corner in np.ndindex(2, 2)]).astype(np.float32))
             self.assertAlmostEqual(cv2.contourArea(corners.astype(np.float32)) / np.prod(size), 1, delta=0.001)

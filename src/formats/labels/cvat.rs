@@ -6,6 +6,7 @@ use super::attributes::{self, untyped};
 use super::ids::{Classes, Id, numbered};
 use super::json::finite;
 use super::layout::Layout;
+use super::pieces::{self, Piece};
 use super::shapes::{self, Turned};
 use super::sheet::{Reading, Shape, Sheet, Units, all, has_no_box};
 use super::split::Side;
@@ -111,16 +112,9 @@ fn fill(mut sheet: Sheet, elements: Vec<Element>, reading: &mut Reading) {
             }
         }
     }
-    sheet.join_pieces(|record| group(&Element::kept(&record.text)).map(|group| group.to_string()));
+    let can_be_piece = |shape: &Element| matches!(shape.name(), "polygon" | "mask");
+    sheet.join_pieces(|record| Some(Element::kept(&record.text)).filter(can_be_piece)?.group());
     reading.sheets.push(sheet);
-}
-
-/// The group of a shape that can be one piece of an object.
-fn group(shape: &Element) -> Option<i64> {
-    shape
-        .number("group_id")
-        .filter(|&id| id > 0.0 && matches!(shape.name(), "polygon" | "mask"))
-        .map(|id| id as i64)
 }
 
 fn shape(element: &Element) -> Option<Shape> {
@@ -205,7 +199,7 @@ pub(super) fn write(layout: &Layout) -> Entry {
         }
         element.set_attribute("width", image.width);
         element.set_attribute("height", image.height);
-        element.fill(shapes_of(image));
+        element.fill(pieces::write::<Element>(image));
         element.to_string()
     });
 
@@ -229,67 +223,53 @@ fn record(image: &LabelledImage) -> Option<&Record> {
     image.kept.get(Origin::Cvat, Part::Image)
 }
 
-/// An image's shapes, in the order that they came in.
-fn shapes_of(image: &LabelledImage) -> Vec<String> {
-    let others = || image.kept.all(Origin::Cvat, Part::Other);
-    let kept = image.detections.iter().flat_map(|it| it.kept.all(Origin::Cvat, Part::Object)).chain(others());
-    let mut last_group =
-        kept.filter_map(|record| Element::kept(&record.text).number("group_id")).fold(0.0, f64::max);
-    let mut shapes: Vec<(u32, String)> =
-        others().map(|record| (record.place, record.text.to_string())).collect();
-    for annotation in &image.detections {
-        let mut pieces: Vec<(u32, Element)> = annotation
-            .kept
-            .all(Origin::Cvat, Part::Object)
-            .map(|it| (it.place, Element::kept(&it.text)))
-            .collect();
-        if pieces.is_empty() || !annotation.is_as_read() {
-            let (place, mut model) =
-                pieces.into_iter().next().unwrap_or_else(|| (u32::MAX, new_shape(annotation)));
-            if annotation.outline.as_ref().is_some_and(|it| it.polygons.len() > 1) && group(&model).is_none()
-            {
-                last_group += 1.0;
-                model.set_attribute("group_id", last_group);
+impl<'a> Piece<'a> for Element<'a> {
+    const FORMAT: Origin = Origin::Cvat;
+
+    fn from_kept(text: &'a str) -> Self {
+        Self::kept(text)
+    }
+
+    fn group(&self) -> Option<u64> {
+        self.number("group_id").map(|id| id as u64).filter(|&id| id > 0)
+    }
+
+    fn set_group(&mut self, group: u64) {
+        self.set_attribute("group_id", group);
+    }
+
+    fn set_label(&mut self, label: &str) {
+        self.set_attribute("label", label);
+    }
+
+    fn of_new(annotation: &Annotation) -> Self {
+        let attributes = attributes::of(annotation);
+        let mut shape = Element::kept(r#"<box label="" source="manual" occluded="0" z_order="0"/>"#);
+        shape.set_attribute("source", if annotation.score.is_some() { "auto" } else { "manual" });
+        shape.set_attribute("occluded", u8::from(attributes.has("occluded")));
+        for (name, value) in attributes.entries().filter(|(name, _)| name != "occluded") {
+            shape.push(attribute(&name, &untyped(value)));
+        }
+        shape
+    }
+
+    fn placed(mut self, annotation: &Annotation) -> Vec<Self> {
+        let turned = annotation.outline.as_ref().and_then(Turned::of).filter(|_| self.name() == "box");
+        let Some(outline) = annotation.outline.as_ref().filter(|_| turned.is_none()) else {
+            let is_stale = |key: &&str| !EDGES.contains(key) && (turned.is_none() || *key != "rotation");
+            self.retag("box", &GEOMETRY.into_iter().filter(is_stale).collect::<Vec<_>>(), None);
+            for (key, edge) in EDGES.into_iter().zip(turned.map_or(annotation.bounds.into(), Turned::edges)) {
+                self.set_attribute(key, format!("{edge:.2}"));
             }
-            pieces = placed(model, annotation).into_iter().map(|piece| (place, piece)).collect();
-        }
-        for (place, mut piece) in pieces {
-            piece.set_attribute("label", &annotation.label);
-            shapes.push((place, piece.to_string()));
-        }
+            turned.into_iter().for_each(|turned| self.set_attribute("rotation", turned.degrees));
+            return vec![self];
+        };
+        let piece = |polygon: Vec<[f64; 2]>| {
+            let points: Vec<String> = polygon.iter().map(|[x, y]| format!("{x:.2},{y:.2}")).collect();
+            let mut piece = self.clone();
+            piece.retag("polygon", &GEOMETRY, Some(("points", &points.join(";"))));
+            piece
+        };
+        shapes::polygons(outline).into_iter().map(piece).collect()
     }
-    sort_by_number(&mut shapes, |shape| shape.0);
-    shapes.into_iter().map(|shape| shape.1).collect()
-}
-
-fn new_shape(annotation: &Annotation) -> Element<'static> {
-    let attributes = attributes::of(annotation);
-    let mut shape = Element::kept(r#"<box label="" source="manual" occluded="0" z_order="0"/>"#);
-    shape.set_attribute("source", if annotation.score.is_some() { "auto" } else { "manual" });
-    shape.set_attribute("occluded", u8::from(attributes.has("occluded")));
-    for (name, value) in attributes.entries().filter(|(name, _)| name != "occluded") {
-        shape.push(attribute(&name, &untyped(value)));
-    }
-    shape
-}
-
-/// A box or polygons that are where the object is, and otherwise like `model`.
-fn placed<'a>(mut model: Element<'a>, annotation: &Annotation) -> Vec<Element<'a>> {
-    let turned = annotation.outline.as_ref().and_then(Turned::of).filter(|_| model.name() == "box");
-    let Some(outline) = annotation.outline.as_ref().filter(|_| turned.is_none()) else {
-        let is_stale = |key: &&str| !EDGES.contains(key) && (turned.is_none() || *key != "rotation");
-        model.retag("box", &GEOMETRY.into_iter().filter(is_stale).collect::<Vec<_>>(), None);
-        for (key, edge) in EDGES.into_iter().zip(turned.map_or(annotation.bounds.into(), Turned::edges)) {
-            model.set_attribute(key, format!("{edge:.2}"));
-        }
-        turned.into_iter().for_each(|turned| model.set_attribute("rotation", turned.degrees));
-        return vec![model];
-    };
-    let piece = |polygon: Vec<[f64; 2]>| {
-        let points: Vec<String> = polygon.iter().map(|[x, y]| format!("{x:.2},{y:.2}")).collect();
-        let mut piece = model.clone();
-        piece.retag("polygon", &GEOMETRY, Some(("points", &points.join(";"))));
-        piece
-    };
-    shapes::polygons(outline).into_iter().map(piece).collect()
 }

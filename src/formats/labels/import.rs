@@ -77,6 +77,13 @@ pub(crate) fn import_with(files: &[LabelFile], images: &[LabelledImage], compose
     let root = root_of(paths.chain(images.iter().map(|image| &*image.file)));
     let roots = formats.into_iter().map(|format| Record::new(format, Part::Root, 0, "").in_file(root));
     imported.dataset.kept.0.extend(roots);
+    for (path, reading) in &mut readings.files {
+        for (names, record) in reading.waiting.drain(..) {
+            if let Match::One(image, _) = index.find(path, &names) {
+                imported.dataset.kept.0.push(record.in_file(&images[image].file));
+            }
+        }
+    }
     imported.gather_classes(readings, &used);
     imported
 }

@@ -7,11 +7,12 @@ use base64::prelude::BASE64_STANDARD;
 use super::json::{Json, Object, list};
 use super::layout::Layout;
 use super::names::split_folder;
+use super::pieces::{self, Piece};
 use super::shapes::{self, Turned};
 use super::sheet::{Reading, Shape, Sheet, Units, has_no_box};
 use super::{Annotation, Entry, LabelledImage, attributes, masks, rounded};
 use crate::dataset::{Origin, Part};
-use crate::order::sort_by_number;
+
 use crate::outline::Mask;
 
 const NEW_FILE: &str = r#"{"version":"5.5.0","flags":{},"shapes":[],"imagePath":"","imageData":null}"#;
@@ -40,7 +41,7 @@ pub(super) fn read(path: &str, mut file: Object) -> Reading {
             }
         }
     }
-    sheet.join_pieces(|record| Json(&record.text).object().get("group_id").text().map(String::from));
+    sheet.join_pieces(|record| Json(&record.text).object().group());
     file.put("shapes", "[]");
     // The image itself, which would be stored a second time. Both tools then open `imagePath`.
     file.put("imageData", "null");
@@ -84,7 +85,7 @@ pub(super) fn write(layout: &Layout) -> Vec<Entry> {
     let entry = |((image, name), path): ((&LabelledImage, &str), String)| {
         let record = image.kept.get(Origin::Labelme, Part::Image);
         let mut file = Json(record.map_or(NEW_FILE, |record| &record.text)).object();
-        file.put("shapes", shapes_of(image));
+        file.put("shapes", list(pieces::write::<Object>(image)));
         if record.is_none() {
             let (from, to) = (split_folder(&path).0, split_folder(name));
             let way = if super::relative_path(to.0) == super::relative_path(from) {
@@ -102,80 +103,64 @@ pub(super) fn write(layout: &Layout) -> Vec<Entry> {
     layout.images().zip(paths).map(entry).collect()
 }
 
-/// An image's shapes, in the order that they came in.
-fn shapes_of(image: &LabelledImage) -> String {
-    let others = || image.kept.all(Origin::Labelme, Part::Other);
-    let kept =
-        image.detections.iter().flat_map(|it| it.kept.all(Origin::Labelme, Part::Object)).chain(others());
-    let groups = kept.filter_map(|record| Json(&record.text).object().get("group_id").number());
-    let mut last_group = groups.fold(0.0, f64::max) as u64;
-    let mut shapes: Vec<(u32, String)> =
-        others().map(|record| (record.place, record.text.to_string())).collect();
-    for annotation in &image.detections {
-        let mut pieces: Vec<(u32, Object)> = annotation
-            .kept
-            .all(Origin::Labelme, Part::Object)
-            .map(|it| (it.place, Json(&it.text).object()))
-            .collect();
-        if pieces.is_empty() || !annotation.is_as_read() {
-            let (place, mut model) =
-                pieces.into_iter().next().unwrap_or_else(|| (u32::MAX, new_shape(annotation)));
-            if annotation.outline.as_ref().is_some_and(|it| it.polygons.len() > 1)
-                && model.get("group_id").is_null()
-            {
-                last_group = last_group.saturating_add(1);
-                model.set("group_id", last_group);
+impl<'a> Piece<'a> for Object<'a> {
+    const FORMAT: Origin = Origin::Labelme;
+
+    fn from_kept(text: &'a str) -> Self {
+        Json(text).object()
+    }
+
+    fn group(&self) -> Option<u64> {
+        self.get("group_id").number().map(|id| id as u64)
+    }
+
+    fn set_group(&mut self, group: u64) {
+        self.set("group_id", group);
+    }
+
+    fn set_label(&mut self, label: &str) {
+        self.set_name("label", label);
+    }
+
+    /// `score` and `attributes` are X-AnyLabeling's. labelme keeps them.
+    fn of_new(annotation: &Annotation) -> Self {
+        let mut shape = Json(NEW_SHAPE).object();
+        annotation.score.into_iter().for_each(|score| shape.set("score", score));
+        let attributes = attributes::of(annotation);
+        if !attributes.is_empty() {
+            shape.put("attributes", attributes.to_string());
+        }
+        shape
+    }
+
+    fn placed(mut self, annotation: &Annotation) -> Vec<Self> {
+        let mut kind = kind(&self);
+        if self.has("mask") {
+            self.put("mask", "null");
+        }
+        let polygons = match (&annotation.outline, shapes::corners(annotation.bounds)) {
+            (None, corners) => {
+                let has_four = kind == "rectangle" && self.get("points").list().len() == 4;
+                kind = "rectangle".into();
+                vec![if has_four { corners } else { vec![corners[0], corners[2]] }]
             }
-            pieces = placed(model, annotation).into_iter().map(|piece| (place, piece)).collect();
-        }
-        for (place, mut piece) in pieces {
-            piece.set_name("label", &annotation.label);
-            shapes.push((place, piece.to_string()));
-        }
-    }
-    sort_by_number(&mut shapes, |shape| shape.0);
-    list(shapes.into_iter().map(|shape| shape.1))
-}
-
-/// `score` and `attributes` are X-AnyLabeling's. labelme keeps them.
-fn new_shape(annotation: &Annotation) -> Object<'static> {
-    let mut shape = Json(NEW_SHAPE).object();
-    annotation.score.into_iter().for_each(|score| shape.set("score", score));
-    let attributes = attributes::of(annotation);
-    if !attributes.is_empty() {
-        shape.put("attributes", attributes.to_string());
-    }
-    shape
-}
-
-/// A rectangle or polygons that are where the object is, and otherwise like `model`.
-fn placed<'a>(mut model: Object<'a>, annotation: &Annotation) -> Vec<Object<'a>> {
-    let mut kind = kind(&model);
-    if model.has("mask") {
-        model.put("mask", "null");
-    }
-    let polygons = match (&annotation.outline, shapes::corners(annotation.bounds)) {
-        (None, corners) => {
-            let has_four = kind == "rectangle" && model.get("points").list().len() == 4;
-            kind = "rectangle".into();
-            vec![if has_four { corners } else { vec![corners[0], corners[2]] }]
-        }
-        (Some(outline), _) => {
-            match Turned::of(outline).filter(|_| matches!(&*kind, "rotation" | "oriented_rectangle")) {
-                Some(turned) if model.has("direction") => {
-                    model.set("direction", rounded(turned.degrees.to_radians(), 6))
+            (Some(outline), _) => {
+                match Turned::of(outline).filter(|_| matches!(&*kind, "rotation" | "oriented_rectangle")) {
+                    Some(turned) if self.has("direction") => {
+                        self.set("direction", rounded(turned.degrees.to_radians(), 6))
+                    }
+                    Some(_) => {}
+                    None => kind = "polygon".into(),
                 }
-                Some(_) => {}
-                None => kind = "polygon".into(),
+                shapes::polygons(outline)
             }
-            shapes::polygons(outline)
-        }
-    };
-    model.set("shape_type", kind);
-    let piece = |points: Vec<[f64; 2]>| {
-        let mut piece = model.clone();
-        piece.set("points", points);
-        piece
-    };
-    polygons.into_iter().map(piece).collect()
+        };
+        self.set("shape_type", kind);
+        let piece = |points: Vec<[f64; 2]>| {
+            let mut piece = self.clone();
+            piece.set("points", points);
+            piece
+        };
+        polygons.into_iter().map(piece).collect()
+    }
 }

@@ -36,6 +36,7 @@ mod layout;
 mod masks;
 mod matching;
 pub(crate) mod names;
+mod pieces;
 mod read;
 mod rle;
 mod roboflow;

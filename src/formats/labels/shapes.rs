@@ -101,18 +101,39 @@ pub(super) fn polygons(outline: &Outline) -> Vec<Vec<[f64; 2]>> {
 
 /// An outline as one polygon, for the formats that have no more. Seams of no width join its pieces.
 pub(super) fn one_polygon(outline: &Outline, width: usize, height: usize) -> Vec<[f64; 2]> {
-    let joined = join(polygons(outline));
-    if outline.polygons.len() == 1 {
-        return joined;
-    }
-    // Where pieces overlap, one polygon round both would leave out what they share.
-    let mask = outline.mask(width, height);
-    let apart = |piece: &Vec<Point>| Outline { polygons: vec![piece.clone()] }.mask(width, height).area();
-    let overlap = outline.polygons.iter().map(apart).sum::<usize>() > mask.area();
-    if overlap { join(polygons(&mask.outline())) } else { joined }
+    join(disjoint_pieces(outline, width, height))
 }
 
-fn join(pieces: Vec<Vec<[f64; 2]>>) -> Vec<[f64; 2]> {
+/// Where pieces overlap, one polygon round both would leave out what they share, so they are traced anew.
+pub(super) fn disjoint_pieces(outline: &Outline, width: usize, height: usize) -> Vec<Vec<[f64; 2]>> {
+    let apart = |piece: &Vec<Point>| Outline { polygons: vec![piece.clone()] }.mask(width, height).area();
+    let whole = (outline.polygons.len() > 1).then(|| outline.mask(width, height));
+    match whole.filter(|whole| outline.polygons.iter().map(apart).sum::<usize>() > whole.area()) {
+        Some(whole) => polygons(&whole.outline()),
+        None => polygons(outline),
+    }
+}
+
+/// Moves the sides of a polygon that runs along pixels' edges `by` inwards. Any other stays as it is.
+pub(super) fn inset(polygon: Vec<[f64; 2]>, by: f64) -> Vec<[f64; 2]> {
+    let after = |at: usize, steps: usize| polygon[(at + steps) % polygon.len()];
+    let sides = || (0..polygon.len()).map(|at| (after(at, 0), after(at, 1)));
+    if !sides().all(|(a, b)| a[0] == b[0] || a[1] == b[1]) {
+        return polygon;
+    }
+    let by = by.copysign(sides().map(|(a, b)| a[0] * b[1] - b[0] * a[1]).sum());
+    let moved = |at: usize| {
+        let [before, [x, y], next] = [0, 1, 2].map(|steps| after(at + polygon.len() - 1, steps));
+        // A seam runs through pixels' middles, and must stay closed.
+        let step = |from: f64, way: f64| {
+            if from.fract() == 0.0 && way != 0.0 { from + by * way.signum() } else { from }
+        };
+        [step(x, before[1] - next[1]), step(y, next[0] - before[0])]
+    };
+    (0..polygon.len()).map(moved).collect()
+}
+
+pub(super) fn join(pieces: Vec<Vec<[f64; 2]>>) -> Vec<[f64; 2]> {
     let nearest = |polygon: &[[f64; 2]], to: [f64; 2]| {
         let away = |&place: &usize| distance(polygon[place], to);
         (0..polygon.len()).min_by(|a, b| away(a).total_cmp(&away(b))).unwrap_or(0)

@@ -15,6 +15,8 @@ pub(super) struct Reading {
     pub classes: Vec<(String, Record)>,
     /// The rest of the file.
     pub kept: Option<Record>,
+    /// What it says of images that nobody has labelled yet.
+    pub waiting: Vec<(Names, Record)>,
     /// The rows that were left out, each with its place and the cause.
     pub faults: Vec<String>,
 }
@@ -85,7 +87,7 @@ impl Sheet {
     }
 
     /// Makes one object of those that have the same label and the same `group`.
-    pub fn join_pieces(&mut self, group: impl Fn(&Record) -> Option<String>) {
+    pub fn join_pieces(&mut self, group: impl Fn(&Record) -> Option<u64>) {
         let mut firsts = HashMap::new();
         for mut piece in std::mem::take(&mut self.objects) {
             let group = piece.outline.as_ref().and_then(|_| group(&piece.kept.0[0]));

@@ -126,6 +126,21 @@ fn a_deleted_region_takes_its_text_and_relations_along() {
 }
 
 #[test]
+fn a_task_that_nobody_has_labelled_waits_for_its_labels() {
+    let mut tasks = parsed(TASKS);
+    tasks
+        .as_array_mut()
+        .unwrap()
+        .insert(0, json!({"id": 60, "data": {"image": "/data/upload/1/00ff00ff-b.jpg"}, "annotations": []}));
+    let mut dataset = whole(&[("tasks.json", tasks.to_string())], &PHOTOS);
+    assert_eq!((dataset.images.len(), json_of(&dataset, Format::LabelStudio)), (1, tasks.clone()));
+    dataset.images.push(image("b.jpg", &[("cat", [0.0, 0.0, 10.0, 20.0])]));
+    let back = json_of(&dataset, Format::LabelStudio);
+    assert_eq!([&back[0]["id"], &back[0]["data"], &back[1]], [&tasks[0]["id"], &tasks[0]["data"], &tasks[1]]);
+    assert_eq!(back[0]["predictions"][0]["result"][0]["value"]["height"], 40.0);
+}
+
+#[test]
 fn a_point_is_named_and_kept() {
     let source = LABELME.replace("circle", "point");
     let back = read(&[("a.json", &source)], &PHOTOS);

@@ -38,6 +38,8 @@ pub fn read(path: &str, tasks: &[Json]) -> Option<Reading> {
             };
             let regions: Vec<String> = values.map(region).collect();
             if regions.is_empty() && !task.has("annotation_id") {
+                let record = Record::new(Origin::LabelStudio, Part::Other, place, task.compact());
+                reading.waiting.extend(task.has("data").then_some((sheet.names, record)));
                 continue;
             }
             add_regions(&mut sheet, &regions.iter().map(|region| Json(region)).collect::<Vec<_>>(), fault);

@@ -1,6 +1,6 @@
 //! A dataset to tasks.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -17,23 +17,32 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'
 const GEOMETRY: [&str; 9] =
     ["x", "y", "width", "height", "rotation", "radiusX", "radiusY", "points", "closed"];
 
+/// A task that nobody had labelled comes back too, with a prediction if its image now has labels.
 pub fn write(layout: &Layout) -> Entry {
-    let mut tasks: Vec<(u32, String)> = layout.images().map(|(image, name)| task(image, name)).collect();
+    let waiting = layout.dataset.kept.all(Origin::LabelStudio, Part::Other);
+    let mut waiting: BTreeMap<&str, &Record> = waiting.map(|task| (&*task.file, task)).collect();
+    let mut tasks: Vec<(u32, String)> =
+        layout.images().map(|(image, name)| task(image, name, waiting.remove(&*image.file))).collect();
+    tasks.extend(waiting.values().map(|task| (task.place, task.text.to_string())));
     sort_by_number(&mut tasks, |task| task.0);
     Entry::text("labels.label-studio.json", list(tasks.into_iter().map(|task| task.1)) + "\n")
 }
 
-fn task(image: &LabelledImage, name: &str) -> (u32, String) {
+fn task(image: &LabelledImage, name: &str, waiting: Option<&Record>) -> (u32, String) {
     if let Some(record) = image.kept.get(Origin::LabelStudio, Part::Image) {
         return (record.place, with_result(Json(&record.text).object(), regions(image)));
     }
     let address = utf8_percent_encode(name.trim_start_matches('/'), ESCAPED);
+    let new = format!(r#"{{"data":{{"image":"{LOCAL_FILES}{address}","file":{}}}}}"#, to_json(name));
+    let mut task = Json(waiting.map_or(&new, |task| &task.text)).object();
     // Sorting tasks by score then brings up the least certain.
     let weakest = image.detections.iter().filter_map(|annotation| annotation.score).fold(1.0, f64::min);
-    let data = format!(r#"{{"image":"{LOCAL_FILES}{address}","file":{}}}"#, to_json(name));
-    let prediction =
-        format!(r#"{{"model_version":"likeness","score":{weakest:?},"result":{}}}"#, regions(image));
-    (u32::MAX, format!(r#"{{"data":{data},"predictions":[{prediction}]}}"#))
+    let regions = regions(image);
+    task.put(
+        "predictions",
+        format!(r#"[{{"model_version":"likeness","score":{weakest:?},"result":{regions}}}]"#),
+    );
+    (waiting.map_or(u32::MAX, |task| task.place), task.to_string())
 }
 
 fn records(annotation: &Annotation) -> impl Iterator<Item = &Record> {

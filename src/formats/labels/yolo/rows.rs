@@ -10,6 +10,10 @@ use crate::formats::labels::json::finite;
 use crate::formats::labels::{Format, rounded, shapes};
 use crate::outline::Outline;
 
+/// Ultralytics paints each pixel that a polygon's sides touch, so a traced mask would grow by one to the right and below.
+/// Sides this many pixels further in touch only the mask's own, and round back to where they were.
+const INSET: f64 = 0.003;
+
 /// What a row holds after its class.
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
@@ -100,9 +104,11 @@ impl<'a> Writer<'a> {
 
     fn describe(&self, text: &mut String, annotation: &Annotation, image: &LabelledImage, row: Option<Row>) {
         let size = [image.width as f64, image.height as f64];
+        // Enough for a hundredth of a pixel, or for the inset, to come back from the largest photos.
+        let decimals = if self.style == Style::Polygon { 8 } else { 6 };
         let put = |[x, y]: [f64; 2]| {
             // Trainers drop a whole image for one number outside 0..1.
-            let [x, y] = [x / size[0], y / size[1]].map(|share| rounded(share.clamp(0.0, 1.0), 6));
+            let [x, y] = [x / size[0], y / size[1]].map(|share| rounded(share.clamp(0.0, 1.0), decimals));
             write!(text, " {x} {y}").expect("strings grow");
         };
         let vertices = match (self.style, &annotation.outline) {
@@ -113,7 +119,12 @@ impl<'a> Writer<'a> {
                 let numbers = kept.chain(std::iter::repeat("0")).take(keypoints);
                 return text.extend(numbers.flat_map(|number| [" ", number]));
             }
-            (Style::Polygon, Some(outline)) => shapes::one_polygon(outline, image.width, image.height),
+            (Style::Polygon, Some(outline)) => {
+                let pieces = shapes::disjoint_pieces(outline, image.width, image.height);
+                // A plain rectangle keeps its plain numbers.
+                let by = if matches!(&pieces[..], [only] if only.len() == 4) { 0.0 } else { INSET };
+                shapes::join(pieces.into_iter().map(|piece| shapes::inset(piece, by)).collect())
+            }
             (Style::Corners, Some(outline)) if matches!(&outline.polygons[..], [only] if only.len() == 4) => {
                 shapes::polygons(outline).concat()
             }
