@@ -1,7 +1,7 @@
 //! Compare, classify and locate in images, offline.
 //!
 //! Every tool takes a [`Picture`] and an options struct with defaults, and fails with an [`Error`]. The library opens
-//! no files and starts no threads, and gives the same results natively and in WebAssembly.
+//! no files, starts no threads unless [`nn::set_threads`] lets it, and gives the same results natively and in WebAssembly.
 //!
 //! | To | Start at |
 //! |---|---|

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 use fearless_simd_macros::simd;
 
-use super::lanes::{ROUNDER, larger, nearest};
+use super::lanes::{ROUNDER, larger, nearest, ordered};
 use super::matmul::Rows;
 
 /// Whole vectors on every target, since a scalar remainder is slow.
@@ -104,10 +104,8 @@ fn exponentiate<'a, S: Simd>(
 
 #[inline(always)]
 fn maximum(row: &[f32]) -> f32 {
-    // Flipping a negative float's magnitude makes its bits sort as an integer. Flipping again undoes it.
-    let flip = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
-    let highest = row.iter().fold(i32::MIN, |highest, value| highest.max(flip(value.to_bits() as i32)));
-    f32::from_bits(flip(highest) as u32)
+    let highest = row.iter().fold(i32::MIN, |highest, value| highest.max(ordered(value.to_bits() as i32)));
+    f32::from_bits(ordered(highest) as u32)
 }
 
 /// To one part in 10,000.

@@ -20,3 +20,9 @@ pub fn larger(a: f32, b: f32) -> f32 {
 pub fn smaller(a: f32, b: f32) -> f32 {
     if b < a { b } else { a }
 }
+
+/// Flips a negative float's magnitude, so that its bits sort as an integer, which vectorises. Again undoes it.
+#[inline(always)]
+pub fn ordered(bits: i32) -> i32 {
+    bits ^ ((bits >> 31) & i32::MAX)
+}

@@ -13,7 +13,7 @@ use super::lanes::{larger, nearest};
 /// A product's rows are padded to a multiple of this many columns.
 pub const COLUMN_STEP: usize = 32;
 /// Loads that straddle cache lines cost double.
-const CACHE_LINE: usize = 64;
+pub(super) const CACHE_LINE: usize = 64;
 
 /// Two neighbouring terms of a dot product.
 type Pair = [i16; 2];

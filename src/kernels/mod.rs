@@ -2,6 +2,7 @@
 pub mod activations;
 pub mod attention;
 pub mod blur;
+pub mod byte_matmul;
 pub mod correlate;
 pub mod dot;
 pub mod extrema;

@@ -5,7 +5,7 @@
 //! 3. The tokens are normalised, and returned as [`Patches`].
 
 use super::input::{bicubic_taps, standardised};
-use super::ops::{Linear, Norm, Perceptron, Tensor, attend, query_scale};
+use super::ops::{Busy, Linear, Norm, Perceptron, Precision, Tensor, attend, query_scale};
 use super::weights::{Model, Weights};
 use crate::kernels::dot::add_scaled;
 use crate::{Picture, Result};
@@ -39,7 +39,7 @@ pub struct Patches {
     pub class: Token,
 }
 
-/// The network with its weights, which take 45 MB.
+/// The network with its weights, which take 45 MB, or 63 on a machine that multiplies bytes quickly.
 pub struct Network {
     projection: Linear,
     class: Tensor,
@@ -68,18 +68,29 @@ impl Network {
     /// The last layer's descriptors. A picture whose sides are not multiples of [`PATCH`] is stretched to
     /// the nearest that are. Time grows with the square of the patches, from about 2,000 on.
     pub fn patches(&self, picture: &Picture) -> Patches {
-        let [last] = self.patches_after(picture, [LAYERS]);
+        let [last] = self.run(picture, [LAYERS], Precision::Coarse);
         last
     }
 
-    /// As [`Self::patches`], after each of some rising numbers of blocks, in one pass.
+    /// As [`Self::patches`], after each of some rising numbers of blocks, in one pass. Its activations all have
+    /// 14 bits, which is slower. Saved classifiers rely on its results never changing.
     pub fn patches_after<const N: usize>(&self, picture: &Picture, depths: [usize; N]) -> [Patches; N] {
+        self.run(picture, depths, Precision::Fine)
+    }
+
+    fn run<const N: usize>(
+        &self,
+        picture: &Picture,
+        depths: [usize; N],
+        precision: Precision,
+    ) -> [Patches; N] {
+        let _busy = Busy::now();
         let [columns, rows] =
             [picture.width(), picture.height()].map(|side| ((side + PATCH / 2) / PATCH).max(1));
         let mut tokens = self.embed(&picture.resample(picture.bounds(), columns * PATCH, rows * PATCH));
         let mut done = 0;
         depths.map(|depth| {
-            self.blocks[done..depth].iter().for_each(|block| block.apply(&mut tokens));
+            self.blocks[done..depth].iter().for_each(|block| block.apply(&mut tokens, precision));
             done = depth;
             let mut tokens = self.norm.apply(tokens.clone()).values.as_chunks().0.to_vec();
             let class = tokens.pop().expect("the class token is last");
@@ -116,6 +127,7 @@ impl Network {
 
 /// Attention, then a perceptron, each added to the tokens.
 struct Block {
+    coarsest: Precision,
     norm: Norm,
     /// To queries, keys and values.
     projections: [Linear; 3],
@@ -129,28 +141,33 @@ impl Block {
         let name = |part: &str| format!("encoder.layer.{layer}.{part}");
         let square = |part| weights.layer(&name(&format!("attention.{part}")), DIMENSIONS, DIMENSIONS);
         let gains = |branch: u8| weights.vector(&name(&format!("layer_scale{branch}.lambda1")), DIMENSIONS);
+        // The first block's activations have outliers: rounding them to 8 bits does more harm than all the others'.
+        let coarsest = if layer == 0 { Precision::Fine } else { Precision::Coarse };
         Ok(Self {
+            coarsest,
             norm: weights.norm(&name("norm1"), DIMENSIONS, EPSILON)?,
             projections: [
-                square("attention.query")?.times(&[query_scale(HEAD)]).linear(),
-                square("attention.key")?.linear(),
-                square("attention.value")?.linear(),
+                square("attention.query")?.times(&[query_scale(HEAD)]).linear_for(coarsest),
+                square("attention.key")?.linear_for(coarsest),
+                square("attention.value")?.linear_for(coarsest),
             ],
-            merge: square("output.dense")?.times(&gains(1)?).linear(),
+            merge: square("output.dense")?.times(&gains(1)?).linear_for(coarsest),
             perceptron: Perceptron {
                 norm: weights.norm(&name("norm2"), DIMENSIONS, EPSILON)?,
-                expand: weights.layer(&name("mlp.fc1"), DIMENSIONS, 4 * DIMENSIONS)?.linear(),
+                expand: weights.layer(&name("mlp.fc1"), DIMENSIONS, 4 * DIMENSIONS)?.linear_for(coarsest),
                 contract: weights
                     .layer(&name("mlp.fc2"), 4 * DIMENSIONS, DIMENSIONS)?
                     .times(&gains(2)?)
-                    .linear(),
+                    .linear_for(coarsest),
             },
         })
     }
 
-    fn apply(&self, tokens: &mut Tensor) {
-        let projected = Linear::apply_each(&self.projections, &self.norm.apply(tokens.clone()));
-        *tokens += &self.merge.apply(&attend([&projected[0], &projected[1], &projected[2]], HEAD, 1));
-        self.perceptron.add_to(tokens);
+    fn apply(&self, tokens: &mut Tensor, wanted: Precision) {
+        let precision = if wanted == Precision::Fine { wanted } else { self.coarsest };
+        let projected = Linear::apply_each(&self.projections, &self.norm.apply(tokens.clone()), precision);
+        let attended = attend([&projected[0], &projected[1], &projected[2]], HEAD, 1);
+        *tokens += &self.merge.apply_in(&attended, precision);
+        self.perceptron.add_to(tokens, precision);
     }
 }

@@ -1,6 +1,6 @@
 //! The two neural networks, each written once over the few operations in `ops`.
 //!
-//! Weights are rounded to 8 bits with a scale for each output (`weights`), and activations to 14 bits with a scale
+//! Weights are rounded to 8 bits with a scale for each output (`weights`), and activations to 14 or 8 bits with a scale
 //! for each token. Products are then exact integers, so every target gives the same bits.
 
 pub mod dinov2;
@@ -9,6 +9,7 @@ mod ops;
 pub mod sam2;
 mod weights;
 
+pub use ops::set_threads;
 pub use weights::Model;
 
 /// Rounds a published `model.safetensors` to a file of a quarter the size, and checks that it loads.

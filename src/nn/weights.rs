@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
-use super::ops::{Linear, Norm, Tensor};
+use super::ops::{Linear, Norm, Precision, Tensor};
 use crate::kernels::activations::quantise;
 use crate::kernels::matmul::Rows;
 use crate::{Error, Result};
@@ -250,7 +250,12 @@ impl Layer {
     }
 
     pub fn linear(self) -> Linear {
-        Linear::new(&self.matrix, self.limit, self.scales, self.biases)
+        self.linear_for(Precision::Fine)
+    }
+
+    /// The layer, ready for input as coarse as `precision`.
+    pub fn linear_for(self, precision: Precision) -> Linear {
+        Linear::new(&self.matrix, self.limit, self.scales, self.biases, precision)
     }
 }
 

@@ -7,6 +7,7 @@ mod locate;
 mod model;
 mod outline;
 mod picture;
+mod relaxed;
 mod review;
 mod transport;
 
@@ -19,6 +20,7 @@ use crate::{Error, Result};
 #[wasm_bindgen(start)]
 fn start() {
     console_error_panic_hook::set_once();
+    relaxed::offer();
 }
 
 /// Lets a binding return [`Result`]: JavaScript gets a real `Error` with a `code`.

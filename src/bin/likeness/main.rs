@@ -70,6 +70,7 @@ enum Command {
 
 fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, NonZero::get)).build_global()?;
+    likeness::nn::set_threads(rayon::current_num_threads());
     let output = Output { json: arguments.json };
     match arguments.command {
         Command::Compare(compare) => compare::run(compare, output),

@@ -1,8 +1,10 @@
 //! Attention: in each head, a query becomes the mean of all values, weighted by how it fits their keys.
 
 use std::f32::consts::LOG2_E;
+use std::sync::Mutex;
 
 use super::Tensor;
+use super::threads::spread;
 use crate::kernels::activations::{SOFTMAX_STEP, quantise, softmax};
 use crate::kernels::attention;
 use crate::kernels::matmul::{Columns, Rows};
@@ -22,34 +24,35 @@ pub fn query_scale(head: usize) -> f32 {
 /// Attention in integers, with heads of length `head` side by side in each row. The rows are cut into `windows`
 /// equal runs, and queries see only the keys of their own.
 pub fn attend([queries, keys, values]: [&Tensor; 3], head: usize, windows: usize) -> Tensor {
-    let (width, count) = (keys.width, keys.height() / windows);
+    let (width, count, asking) = (keys.width, keys.height() / windows, queries.height() / windows);
     let weight_bits = (i32::MAX as usize / VALUE_LIMIT as usize / count).ilog2().min(14);
-    let mut attended = Tensor::zeros(queries.height(), width);
-    let (mut integers, mut scores, mut means) = (Rows::default(), Vec::new(), Vec::new());
-    let [queries, keys, values] =
-        [queries, keys, values].map(|tensor| tensor.values.chunks_exact(tensor.values.len() / windows));
-    let run = attended.values.len() / windows;
-    for (((queries, keys), values), attended) in
-        queries.zip(keys).zip(values).zip(attended.values.chunks_exact_mut(run))
-    {
-        for start in (0..width).step_by(head) {
-            let heads = |rows| <[f32]>::chunks_exact(rows, width).map(|row| &row[start..][..head]);
+    let attended = Mutex::new(Tensor::zeros(queries.height(), width));
+    let cost = 2 * queries.values.len() as u64 * count as u64;
+    spread((0..width).step_by(head).collect(), cost, |start: usize| {
+        let (mut integers, mut scores, mut means) = (Rows::default(), Vec::new(), Vec::new());
+        let heads = |rows| <[f32]>::chunks_exact(rows, width).map(|row| &row[start..][..head]);
+        for window in 0..windows {
+            let [keys, values] =
+                [keys, values].map(|all| &all.values[window * count * width..][..count * width]);
             quantise(heads(keys), KEY_LIMIT, &mut integers);
             let keys = Columns::new(&integers.values[..count * head], integers.scales.clone(), Vec::new());
             let depth = count.next_multiple_of(SOFTMAX_STEP);
             let values = Columns::rounded(&values[start..], width, [depth, head], VALUE_LIMIT);
-            for (queries, attended) in queries.chunks(BATCH * width).zip(attended.chunks_mut(BATCH * width)) {
-                quantise(heads(queries), KEY_LIMIT, &mut integers);
+            for first in (0..asking).step_by(BATCH) {
+                let batch =
+                    (window * asking + first) * width..(window * asking + asking.min(first + BATCH)) * width;
+                quantise(heads(&queries.values[batch.clone()]), KEY_LIMIT, &mut integers);
                 keys.multiply(&integers, &mut scores);
                 softmax(scores.chunks_exact(keys.width()), count, weight_bits, &mut integers);
                 values.multiply(&integers, &mut means);
-                for (row, mean) in attended.chunks_exact_mut(width).zip(means.chunks_exact(values.width())) {
-                    row[start..][..head].copy_from_slice(&mean[..head]);
+                let attended = &mut attended.lock().expect("copying cannot panic").values[batch];
+                for (index, mean) in means.chunks_exact(values.width()).enumerate() {
+                    attended[index * width + start..][..head].copy_from_slice(&mean[..head]);
                 }
             }
         }
-    }
-    attended
+    });
+    attended.into_inner().expect("copying cannot panic")
 }
 
 /// Attention in floats, which is quicker where queries or keys are few. There are eight heads, interleaved: a row

@@ -3,7 +3,9 @@
 mod attention;
 mod layers;
 mod tensor;
+mod threads;
 
 pub use attention::{attend, attend_in_lanes, query_scale};
-pub use layers::{Linear, Norm, Perceptron};
+pub use layers::{Linear, Norm, Perceptron, Precision};
 pub use tensor::Tensor;
+pub use threads::{Busy, set_threads, spread};

@@ -1,10 +1,12 @@
 //! Pixels to features at three resolutions: the Hiera transformer, and a feature pyramid over it.
 
+use std::sync::Mutex;
+
 use super::WIDTH;
 use super::grid::Grid;
 use crate::kernels::dot::{add_scaled, dot};
 use crate::nn::input::{bicubic_taps, standardised};
-use crate::nn::ops::{Linear, Norm, Perceptron, Tensor, attend, query_scale};
+use crate::nn::ops::{Linear, Norm, Perceptron, Precision, Tensor, attend, query_scale, spread};
 use crate::nn::weights::Weights;
 use crate::{Picture, Result};
 
@@ -215,15 +217,17 @@ impl Block {
             Some(side) => grid.windows(if self.pools { side / 2 } else { side }),
             None => vec![grid.all()],
         };
-        let mut output = Tensor::zeros(grid.count(), self.width);
-        for alike in windows.chunk_by(|a, b| a.len() == b.len()) {
-            for batch in alike.chunks((BATCH / keys).max(1)) {
-                let targets = batch.concat();
-                let sources = if self.pools { &grid.quarters(&targets) } else { &targets };
-                output.scatter(&targets, &self.attend(tokens.gather(sources), batch.len(), keys));
-            }
-        }
-        self.perceptron.add_to(&mut output);
+        let output = Mutex::new(Tensor::zeros(grid.count(), self.width));
+        let alike = windows.chunk_by(|a, b| a.len() == b.len());
+        let batches = alike.flat_map(|alike| alike.chunks((BATCH / keys).max(1))).collect();
+        spread(batches, 4 * tokens.values.len() as u64 * self.width as u64, |batch: &[Vec<usize>]| {
+            let targets = batch.concat();
+            let sources = if self.pools { &grid.quarters(&targets) } else { &targets };
+            let attended = self.attend(tokens.gather(sources), batch.len(), keys);
+            output.lock().expect("copying cannot panic").scatter(&targets, &attended);
+        });
+        let mut output = output.into_inner().expect("copying cannot panic");
+        self.perceptron.add_to(&mut output, Precision::Fine);
         (output, grid)
     }
 
@@ -235,7 +239,7 @@ impl Block {
         if count < keys {
             normal.values.resize(normal.values.len() + normal.width, 0.0);
         }
-        let mut projected = Linear::apply_each(&self.projections, &normal);
+        let mut projected = Linear::apply_each(&self.projections, &normal, Precision::Fine);
         if count < keys {
             let source =
                 |i: usize| if i % keys < count { i / keys * count + i % keys } else { windows * count };

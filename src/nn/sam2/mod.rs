@@ -18,6 +18,7 @@ pub use prompt::{Click, Prompt};
 use self::decoder::{Cells, Decoder};
 use self::encoder::Encoder;
 use self::grid::Grid;
+use super::ops::Busy;
 use super::weights::{Model, Weights};
 use crate::plane::Plane;
 use crate::{Picture, Point, Rect, Result};
@@ -64,6 +65,7 @@ impl Segmenter {
     /// Encodes a region of the picture, stretched to a width and height that are rounded up to [`SIDE_STEP`].
     /// The region lies inside the picture.
     pub fn encode(&self, picture: &Picture, region: Rect, size: [usize; 2]) -> Embedding {
+        let _busy = Busy::now();
         let [width, height] = size.map(|side| side.max(1).next_multiple_of(SIDE_STEP));
         let grid = Grid { columns: width / CELL, rows: height / CELL };
         let features = self.encoder.encode(&picture.resample(region, width, height));
@@ -75,6 +77,7 @@ impl Segmenter {
     ///
     /// Only the cells that touch `within` are looked at.
     pub fn decode(&self, embedding: &Embedding, prompt: &Prompt, within: Rect) -> [Prediction; 4] {
+        let _busy = Busy::now();
         let Embedding { region, grid, ref cells } = *embedding;
         let (across, down) = (region.width() / grid.columns as f32, region.height() / grid.rows as f32);
         let in_cells = |x: f32, y: f32| Point::new((x - region.x0) / across, (y - region.y0) / down);

@@ -83,7 +83,8 @@ fn tiny_and_transparent_pictures_give_finite_tokens() {
 #[test]
 fn patches_keep_the_bits_of_the_first_release() {
     let Some(network) = network() else { return };
-    let patches =
-        network.patches(&Picture::from_fn(420, 280, |x, y| [x as u8, y as u8, (x * y % 200) as u8, 255]));
+    let picture = Picture::from_fn(420, 280, |x, y| [x as u8, y as u8, (x * y % 200) as u8, 255]);
+    likeness::nn::set_threads(3);
+    let [patches] = network.patches_after(&picture, [12]);
     assert_eq!(crc32fast::hash(bytemuck::cast_slice(patches.tokens.as_flattened())), 2_487_015_201);
 }
