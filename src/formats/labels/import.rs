@@ -6,10 +6,11 @@ use std::collections::{BTreeSet, HashSet};
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
+use super::file::LabelFile;
 use super::layout::root_of;
 use super::matching::{Compose, Fit, Index, Match};
 use super::names::{split_extension, split_folder};
-use super::read::{LabelFile, Readings};
+use super::read::Readings;
 use super::sheet::{Names, Sheet};
 use super::split::Side;
 use super::{Annotation, Dataset, LabelledImage, is_label};

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::detect::{Kind, kind};
+use super::file::{LabelFile, check_file_size};
 use super::json::{Json, Object};
 use super::matching::{Index, Match};
 use super::names::{outer_folders, split_extension, split_folder};
@@ -14,27 +15,6 @@ use crate::dataset::Origin;
 use crate::formats::text;
 use crate::order::sort_by_number;
 use crate::{Error, Result, Skipped};
-
-/// COCO's own training labels take 450 MiB.
-const MAX_BYTES: u64 = 512 << 20;
-
-/// A file that may hold labels or the names of classes. Its name and contents give its format.
-#[derive(Clone, Copy, Debug)]
-pub struct LabelFile<'a> {
-    /// Its path.
-    pub path: &'a str,
-    /// Its contents.
-    pub bytes: &'a [u8],
-}
-
-/// Refuses a file that is too large to be labels, before it is read.
-pub fn check_file_size(bytes: u64) -> Result<()> {
-    if bytes > MAX_BYTES {
-        Err(Error::TooLarge("the file is past the limit of 512 MiB".into()))
-    } else {
-        Ok(())
-    }
-}
 
 /// All that some files say, each part with its file's path.
 #[derive(Default)]
