@@ -20,7 +20,7 @@ const MOST_EXAMPLES: usize = 1000;
 const GAMMA: f64 = 0.25;
 const RIDGE: f64 = 0.01;
 /// The share of a model's own kind of image that may be called unfamiliar.
-const FALSE_ALARMS: f64 = 0.03;
+const FALSE_ALARMS: f64 = 0.036;
 /// An image this familiar always passes, however tightly the training images lie together.
 const ALWAYS_FAMILIAR: f64 = 0.75;
 /// Too few images do not reach that share. For each factor of e that is lacking, the threshold goes below the least of

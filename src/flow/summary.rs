@@ -44,6 +44,10 @@ pub fn describe(traits: [&Traits; 2], channels: &[ChannelFlow; 5], distance: f64
     match &words[..] {
         [] if distance == 0.0 => "B has the same colours and textures as A.".into(),
         [] if distance < NEARLY_SAME => "B has nearly the same colours and textures as A.".into(),
+        // The histograms of texture move with an image's size.
+        [] if channels[..3].iter().all(|flow| flow.distance < NEARLY_SAME * flow.name.range()) => {
+            "B has nearly the same colours as A.".into()
+        }
         [] => "B is like A on average, but its colours and textures are spread differently.".into(),
         [only] => format!("B is {only} than A."),
         [first @ .., last] => format!("B is {} and {last} than A.", first.join(", ")),

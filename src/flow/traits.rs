@@ -11,7 +11,7 @@ use crate::Picture;
 const THUMBNAIL_PIXELS: f32 = 1024.0;
 /// Detail is measured at those of these areas that are at most about a quarter of the image's, where the filter that
 /// made the image no longer shows.
-const AREAS: [f32; 6] = [96.0, 384.0, 1536.0, 6144.0, 24_576.0, 49_152.0];
+const AREAS: [f32; 7] = [96.0, 384.0, 1536.0, 6144.0, 12_288.0, 24_576.0, 49_152.0];
 
 /// An image's tone, colour and detail, in levels of 0..255.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
