@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::words::Edges;
 use super::{appearance, near_copies};
-use crate::features::patches::{DIMENSIONS, LAYERS, Network, Patches};
 use crate::flow::half_discs::RADII;
 use crate::flow::{Profile, Selection, Subject, Traits, check_range};
+use crate::nn::dinov2::{DIMENSIONS, LAYERS, Network, Patches};
 use crate::raster::{Reduced, Stored};
 use crate::{Error, Picture, Result};
 

@@ -9,11 +9,12 @@ use crate::{Point, Rect};
 /// expected one.
 const QUALITY_WEIGHT: f32 = 20.0;
 const OVERLAP_WEIGHT: f32 = 10.0;
-/// Where the network is unsure, a box says more: its middle is likely to be the object, and its corners are not.
-/// These logits are added on the ellipse that the box holds, and on top of that at its centre. More at the rim would
-/// overlap people's masks slightly better, but make every area a few percent too large.
-const PRIOR_AT_RIM: f32 = 0.25;
-const PRIOR_AT_CENTRE: f32 = 4.0;
+/// Where the network is unsure, a tight box suggests the object. More than this logit would overlap people's masks
+/// slightly better, but make every area a few percent too large.
+const BOX_PRIOR: f32 = 0.35;
+/// An object that nearly fills its box's ellipse is likely to hold its middle, and not its corners. This logit is
+/// added at the centre, and less for a hollow or slender object.
+const ELLIPSE_PRIOR: f32 = 5.0;
 /// Pieces and holes under this share of the object's area are the network's noise.
 const SPECK: f32 = 0.015;
 
@@ -53,12 +54,18 @@ pub fn confine(reading: &mut Prediction, bounds: Rect) {
     let bounds = Rect::new(from.x, from.y, to.x, to.y);
     let reach = Rect::about(bounds.centre(), bounds.width() + 1.0, bounds.height() + 1.0);
     let logits = &reading.logits;
+    let centre = |x: usize, y: usize| Point::new(x as f32 + 0.5, y as f32 + 0.5);
+    // 1 at the ellipse's centre, and 0 on it.
+    let depths = Plane::from_fn(logits.width, logits.height, |x, y| {
+        let offset = centre(x, y) - bounds.centre();
+        1.0 - 2.0 * Point::new(offset.x / bounds.width(), offset.y / bounds.height()).length()
+    });
+    let in_ellipse = || logits.values.iter().zip(&depths.values).filter(|&(_, &depth)| depth > 0.0);
+    let filled =
+        in_ellipse().filter(|&(&logit, _)| logit > 0.0).count() as f32 / in_ellipse().count().max(1) as f32;
     reading.logits = Plane::from_fn(logits.width, logits.height, |x, y| {
-        let at = Point::new(x as f32 + 0.5, y as f32 + 0.5);
-        let offset = at - bounds.centre();
-        let radius = 2.0 * Point::new(offset.x / bounds.width(), offset.y / bounds.height()).length();
-        let logit = logits[(x, y)] + PRIOR_AT_RIM + PRIOR_AT_CENTRE * (1.0 - radius);
-        if reach.contains(at) { logit } else { logit.min(0.0) }
+        let logit = logits[(x, y)] + BOX_PRIOR + ELLIPSE_PRIOR * filled * filled * depths[(x, y)];
+        if reach.contains(centre(x, y)) { logit } else { logit.min(0.0) }
     });
 }
 

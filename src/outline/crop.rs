@@ -13,6 +13,8 @@ const ENLARGEMENT: f32 = 22.0;
 const LONGEST_OBJECT: f32 = 384.0;
 /// Shorter objects are treated as this long.
 const SHORTEST_OBJECT: f32 = 4.0;
+/// A more slender box is stretched across to about this proportion, or it would be only a logit or two wide.
+const MOST_SLENDER: f32 = 4.0;
 /// The network sees at least this much on each side of an object, in encoded pixels.
 const MARGIN: f32 = 24.0;
 /// The least distance between crops of one size, likewise.
@@ -38,39 +40,56 @@ impl Crop {
         let shown = (ENLARGEMENT * length.sqrt()).min(LONGEST_OBJECT);
         let side =
             ((shown + 2.0 * MARGIN + LEAST_STEP) as usize).next_multiple_of(SIDE_STEP).max(SMALLEST_CROP);
-        let zoom = shown / length;
-        Self::on_lattice(object, side as f32 / zoom, (side as f32 - shown - 2.0 * MARGIN) / zoom, zoom, image)
+        let step = side as f32 - shown - 2.0 * MARGIN;
+        let lattice = |own: f32| {
+            let zoom = shown / length.min(MOST_SLENDER * size_class(own.max(SHORTEST_OBJECT)));
+            Lattice { side: side as f32 / zoom, step: step / zoom, zoom }
+        };
+        Self::on([object.width(), object.height()].map(lattice), object, image)
     }
 
     /// The crop in which clicks are first read: the whole image, or one that holds a much smaller view of it.
     pub fn overview(view: Rect, image: Rect) -> Self {
         let length = size_class(longer_side(view)).max(OVERVIEW / OVERVIEW_ZOOM / 1.5);
         let side = (1.5 * length).min(longer_side(image));
-        let zoom = (OVERVIEW / side).min(OVERVIEW_ZOOM);
         // A slightly closer look is not worth a second encoding.
         if side * 1.5 > longer_side(image) || longer_side(image) * OVERVIEW_ZOOM <= OVERVIEW {
-            let zoom = (OVERVIEW / longer_side(image)).min(OVERVIEW_ZOOM.max(SMALLEST_CROP as f32 / side));
-            return Self::on_lattice(image, longer_side(image), 1.0, zoom, image);
+            let side = longer_side(image);
+            let zoom = (OVERVIEW / side).min(OVERVIEW_ZOOM.max(SMALLEST_CROP as f32 / side));
+            return Self::on([Lattice { side, step: side, zoom }; 2], image, image);
         }
-        Self::on_lattice(view, side, side - length, zoom, image)
+        let zoom = (OVERVIEW / side).min(OVERVIEW_ZOOM);
+        Self::on([Lattice { side, step: side - length, zoom }; 2], view, image)
     }
 
-    /// Of the squares of this side that are `step` apart, the one most nearly centred on a box, moved into the image.
-    fn on_lattice(bounds: Rect, side: f32, step: f32, zoom: f32, image: Rect) -> Self {
-        let place = |centre: f32, limit: f32| {
-            let length = side.min(limit);
-            let start = (((centre - side / 2.0) / step).round() * step).clamp(0.0, limit - length);
-            let steps = (length * zoom / SIDE_STEP as f32).round().max(1.0);
-            (start, (start + length).min(limit), steps as usize * SIDE_STEP)
-        };
+    /// Of the crops on a lattice across and one down, the one most nearly centred on a box, moved into the image.
+    fn on([across, down]: [Lattice; 2], bounds: Rect, image: Rect) -> Self {
         let ((x0, x1, width), (y0, y1, height)) =
-            (place(bounds.centre().x, image.x1), place(bounds.centre().y, image.y1));
+            (across.place(bounds.centre().x, image.x1), down.place(bounds.centre().y, image.y1));
         Self { region: Rect::new(x0, y0, x1, y1), size: [width, height] }
     }
 
-    /// Encoded pixels to one of the image's.
+    /// Encoded pixels to one of the image's, along the axis that has fewer.
     pub fn zoom(self) -> f32 {
-        self.size[0] as f32 / self.region.width()
+        (self.size[0] as f32 / self.region.width()).min(self.size[1] as f32 / self.region.height())
+    }
+}
+
+/// Crops along one axis: how long they are and how far apart, in the image's pixels, and how much they enlarge.
+#[derive(Clone, Copy)]
+struct Lattice {
+    side: f32,
+    step: f32,
+    zoom: f32,
+}
+
+impl Lattice {
+    /// The ends of the crop nearest to `centre`, within `0..limit`, and its encoded length.
+    fn place(self, centre: f32, limit: f32) -> (f32, f32, usize) {
+        let length = self.side.min(limit);
+        let start = (((centre - self.side / 2.0) / self.step).round() * self.step).clamp(0.0, limit - length);
+        let steps = (length * self.zoom / SIDE_STEP as f32).round().max(1.0);
+        (start, (start + length).min(limit), steps as usize * SIDE_STEP)
     }
 }
 

@@ -81,6 +81,9 @@ pub struct Measurement {
 
 /// Measures the part of an outline that lies in the picture. There is nothing to say if it covers no pixel.
 pub fn measure(picture: &Picture, outline: &Outline, scale: &Scale) -> Result<Option<Measurement>> {
+    if !outline.polygons.iter().flatten().all(|vertex| vertex.x.is_finite() && vertex.y.is_finite()) {
+        return Err(Error::InvalidInput("an outline has a vertex that is not a finite number".into()));
+    }
     let (pixel, mask) = (scale.pixel()?, outline.mask(picture.width(), picture.height()));
     let (Some(bounds), count) = (outline.bounds(), mask.area() as f64) else { return Ok(None) };
     let is_whole = bounds.intersection(picture.bounds()) == bounds;

@@ -53,7 +53,8 @@ impl Prediction {
             (Rect::around(polygon.iter().copied())?.area() > 0.0 && polygon.len() > 2).then_some(polygon)
         };
         let outline = Outline { polygons: self.above(0.0).borders().iter().filter_map(polygon).collect() };
-        outline.simplified(TOLERANCE * self.region.width() / self.logits.width as f32)
+        let logit = self.in_image(Point::new(1.0, 1.0)) - self.in_image(Point::default());
+        outline.simplified(TOLERANCE * logit.x.min(logit.y))
     }
 
     pub(super) fn on_grid(&self, at: Point) -> Point {

@@ -53,7 +53,7 @@ pub fn run(Arguments { folder, scale, out, labels, weights }: Arguments, output:
     let labelled = labelled::read_with(&folder, &labels, |_| false)?;
     labelled.ensure_labels(labels.first().unwrap_or(&folder))?;
     let Labelled { dataset, images: places, label_files, skipped, .. } = labelled;
-    if let Some(out) = &out {
+    if let Some(out) = out.as_ref().filter(|out| out.exists()) {
         // An earlier table may lie among the labels, and is no input.
         let is_table = |place: &&Place| {
             place.read().is_ok_and(|bytes| bytes.starts_with(measurements_csv(&[]).as_bytes()))

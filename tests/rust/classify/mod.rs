@@ -4,8 +4,8 @@ mod command;
 mod corrections;
 mod model_file;
 
+use likeness::Network;
 use likeness::classify::*;
-use likeness::features::patches::Network;
 use likeness::flow::Descriptor;
 use likeness::{Method, Picture};
 

@@ -5,8 +5,8 @@
 use std::panic::catch_unwind;
 
 use jpeg_encoder::ColorType;
+use likeness::Network;
 use likeness::Picture;
-use likeness::features::patches::Network;
 use moxcms::ColorProfile;
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;

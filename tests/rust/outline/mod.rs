@@ -128,6 +128,20 @@ fn a_click_off_the_object_opens_its_hole() {
 }
 
 #[test]
+fn hollow_and_slender_objects_are_not_filled_out_to_their_boxes() {
+    let Some(segmenter) = SEGMENTER.clone() else { return };
+    let bracket = Mask::from_fn(30..180, 20..140, |x, y| !((42..180).contains(&x) && (32..128).contains(&y)));
+    let wire =
+        Mask::from_fn(30..570, 170..180, |x, y| (0..4).contains(&(y as i32 - 170 - (x as i32 - 30) / 100)));
+    let outliner = Outliner::new(segmenter, drawn(600, 220, &[&bracket, &wire]));
+    for (shape, least) in [(bracket, 0.85), (wire, 0.85)] {
+        let found = outliner.outline(&Prompt::boxed(shape.bounds().unwrap()), &Default::default()).unwrap();
+        let overlap = found.outline.mask(600, 220).iou(&shape);
+        assert!(found.outline.polygons.len() == 1 && overlap > least, "{overlap}");
+    }
+}
+
+#[test]
 fn an_answer_does_not_depend_on_the_other_prompts() {
     let Some(segmenter) = SEGMENTER.clone() else { return };
     let discs = [ring(20, 20, 0, 6), ring(80, 40, 0, 15), ring(33, 21, 0, 6)];
