@@ -43,6 +43,7 @@ pub mod superfeatures;
 pub mod dataset;
 
 pub mod classify;
+pub mod evaluation;
 pub mod locate;
 
 pub mod review;

@@ -5,6 +5,8 @@ pub mod gradients;
 pub mod histogram;
 pub mod joint;
 pub mod lab;
+pub mod local;
+pub mod map;
 pub mod patches;
 pub mod segments;
 pub mod sift;

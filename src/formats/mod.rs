@@ -1,6 +1,8 @@
 //! Files that users keep or exchange: bytes in, bytes out.
 
 pub mod comparison;
+pub mod counts;
+pub mod detector;
 pub mod distances;
 pub mod labels;
 pub mod measurements;

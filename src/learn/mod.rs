@@ -4,10 +4,12 @@
 //! `svm`) and a `calibration` that turns scores into probabilities. Kernel machines and calibration give every
 //! class the same weight, whatever its size.
 
+mod bank;
 mod calibration;
 mod conjugate;
 mod kernel;
 mod kmeans;
+mod linear;
 mod matrix;
 mod nearest;
 mod ridge;
@@ -16,10 +18,12 @@ mod svm;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::bank::{Bank, rounded};
 use self::calibration::Calibration;
 pub use self::conjugate::conjugate_gradients;
 use self::kernel::Machine;
 pub use self::kmeans::Codebook;
+pub use self::linear::{Linear, Sample, logistic};
 pub use self::matrix::{Cholesky, Matrix, argmax};
 use self::nearest::Nearest;
 pub use self::samples::{Samples, interleave, shuffle};

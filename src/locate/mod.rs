@@ -1,37 +1,33 @@
-//! Finds objects like a boxed example.
+//! Finds and counts objects like boxed examples.
 //!
-//! `classic` and `learned` are one pipeline, which keeps the frame of the superfeatures paper:
+//! `classic` and `learned` are one detector, over weight-free descriptors or over DINOv2's:
 //!
-//! 1. **Parts** of each kind guess at poses (`guesses`): whitened gradients, SIFT keypoints and, for
-//!    `learned`, DINOv2 patches.
-//! 2. Each pose is a **prior** on where the parts are. It scales, turns and mirrors with the guess, and
-//!    dozens are alive at once (`search`).
-//! 3. Within a pose, **relaxation** lets neighbouring parts agree on how they have moved, and their
-//!    consensus corrects the pose (`evidence::parts`).
-//! 4. The parts' support, with colour and outline, gives each pose its log odds (`evidence`), and
-//!    overlapping poses pool their odds into boxes (`vote`).
+//! 1. `training`: the user's boxes, rejected boxes and wholly labelled images, in an order of their own.
+//! 2. `proposals`: where objects might be, from a dense pass for all labels and from a search for a few exemplars.
+//! 3. `scoring`: one head gives each proposal a label, a probability and its final box, by its cues and `embedding`.
+//! 4. `suppression`: one box for each object, across labels.
 //!
-//! `paper` is the method as published, with one prior of fixed size ([`crate::superfeatures`]).
+//! What is learned is a [`Detector`], which can be saved. `paper` is the method as published
+//! ([`crate::superfeatures`]), behind the same [`Finder`].
 
 mod backdrop;
-mod evidence;
-mod exemplar;
+mod detector;
+mod embedding;
 mod finder;
-mod guesses;
-mod learned;
-mod mask;
+#[doc(hidden)]
+pub mod fitting;
 mod options;
-mod peaks;
 mod pose;
+mod proposals;
 mod pyramid;
-mod scene;
-mod search;
+mod scoring;
 mod steps;
-mod sweep;
-mod view;
-mod vote;
+mod suppression;
+mod training;
+
+pub use detector::Detector;
+pub use finder::Finder;
+pub use options::{Counts, Detection, Example, Findings, LocateOptions};
 
 pub use crate::explanation::{Ellipse, Explanation, Heat, Line, Match, Step};
-pub use finder::Finder;
-pub use learned::PatchMemory;
-pub use options::{Detection, Example, LocateOptions};
+pub use crate::features::map::PatchMemory;

@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
+use super::pose::Pose;
+use crate::kernels::warp::warp;
+use crate::plane::Plane;
 use crate::{Picture, Point};
 
 const LEVELS_PER_OCTAVE: i32 = 4;
@@ -44,6 +47,17 @@ impl<'a> Pyramid<'a> {
     /// A kept level from which to take samples `step` full-size pixels apart.
     pub fn at_least_as_fine_as(&self, step: f32) -> (Cow<'_, Picture>, Point) {
         self.level((Self::level_for(step) - 1).max(0) / 2 * 2)
+    }
+
+    /// What lies in an oriented box, redrawn upright at this size. Past the image's edge, its border repeats.
+    pub fn render(&self, frame: &Pose, width: usize, height: usize) -> Plane<[u8; 4]> {
+        let (source, span) = self.at_least_as_fine_as(frame.size() / ((width * height) as f32).sqrt());
+        let in_source = |point: Point| Point::new(point.x / span.x, point.y / span.y);
+        let [across, down] = frame.axes().map(in_source);
+        let (across, down) = (across * (1.0 / width as f32), down * (1.0 / height as f32));
+        let to_centre = across * ((width - 1) as f32 / 2.0) + down * ((height - 1) as f32 / 2.0);
+        let origin = in_source(frame.centre) - to_centre - Point::new(0.5, 0.5);
+        warp(&source.pixels, origin, [across, down], width, height)
     }
 
     fn resize(&self, level: i32) -> Picture {

@@ -1,124 +1,74 @@
-//! A search retold as steps, to show why a box won.
+//! A search retold as steps, to show why its boxes won.
 
-use super::evidence::parts::Placement;
-use super::scene::Scene;
-use super::search::{Origin, Search, Stage, crowds, ranked};
-use super::sweep::Find;
-use super::{Ellipse, Heat, Match, Step};
+use super::PatchMemory;
+use super::detector::{Detector, Found};
+use super::proposals::Proposal;
+use super::proposals::dense::Features;
+use super::pyramid::Pyramid;
+use crate::explanation::{Heat, Step};
+use crate::plane::Plane;
 
-/// The most boxes that one step shows.
-const BOXES: usize = 12;
+/// The most cells along a map of heat, and the most weak proposals shown.
+const HEAT_SIDE: usize = 96;
+const WEAK_BOXES: usize = 12;
 
-pub fn narrate(search: &Search, scene: &Scene, finds: &[Find]) -> Vec<Step> {
-    let mut steps = vec![guesses(
-        search,
-        Origin::Gradients,
-        "Outlines",
-        "The example's edges, slid over every size and both mirror images, fit best here.",
-    )];
-    steps.push(guesses(
-        search,
-        Origin::Colours,
-        "Colours",
-        "The example's colours, at about its size, fit best here.",
-    ));
-    steps.extend(keypoints(search, scene));
-    steps.extend(search.sightings.first().map(|sighting| Step {
-        heat: Some(Heat {
-            width: sighting.heat.width,
-            height: sighting.heat.height,
-            values: sighting.heat.map(|heat| heat.clamp(0.0, 1.0)).values,
-        }),
-        ..guesses(
-            search,
-            Origin::Patches,
-            "Learned patches",
-            "The brighter a patch, the more it is like the object and unlike its surround.",
-        )
-    }));
-    if let Some(best) = finds.first() {
-        let rounds = search.exemplar.appearance.rounds(&scene.pyramid, &best.leader.pose);
-        steps.extend(
-            rounds.iter().enumerate().map(|(number, placements)| round(search, best, number, placements)),
-        );
-    }
-    steps.push(result(search, finds));
-    steps
-}
-
-fn guesses(search: &Search, origin: Origin, title: &str, caption: &str) -> Step {
-    let guesses = ranked(&search.candidates)
-        .into_iter()
-        .filter(|candidate| (candidate.origin, candidate.stage) == (origin, Stage::Guessed));
-    let boxes = guesses.take(BOXES).map(|candidate| candidate.bounds).collect();
-    Step { title: title.into(), caption: caption.into(), boxes, ..Step::default() }
-}
-
-fn keypoints(search: &Search, scene: &Scene) -> Option<Step> {
-    let best = search.exemplar.constellation.agreements(&scene.keypoints).into_iter().next()?;
-    let caption = format!("{} keypoints agree on one position, size and rotation.", best.matches.len());
-    let matches = best.matches.iter().map(|&(own, to)| Match {
-        from: search.exemplar.in_example(own),
-        to,
-        strength: 1.0,
-    });
-    Some(Step { matches: matches.collect(), ..guesses(search, Origin::Keypoints, "Keypoints", &caption) })
-}
-
-fn round(search: &Search, best: &Find, number: usize, placements: &[Placement]) -> Step {
-    let pose = best.leader.pose;
-    let strongest = placements.iter().map(|placement| placement.support).fold(f32::MIN_POSITIVE, f32::max);
-    let matches = placements.iter().map(|placement| Match {
-        from: search.exemplar.in_example(placement.home),
-        to: pose.place(placement.home + placement.shift),
-        strength: placement.support / strongest,
-    });
-    let (title, caption) = match number {
-        0 => ("Parts".into(), "In the leading box, each part of the example looks for its best place alone."),
-        _ => (
-            format!("Round {number}"),
-            "Each part takes on its neighbours' beliefs, so those that agree gain and strays fall in line.",
-        ),
-    };
-    Step {
-        title,
-        caption: caption.into(),
-        matches: matches.filter(|found| found.strength > 0.35).collect(),
-        ellipse: Some(Ellipse {
-            centre: pose.centre,
-            radii: [pose.width / 2.0, pose.height / 2.0],
-            angle: pose.angle,
-        }),
-        ..Step::default()
-    }
-}
-
-fn result(search: &Search, finds: &[Find]) -> Step {
-    let Some(best) = finds.first() else {
-        return Step {
-            title: "Result".into(),
-            caption: "Nothing in this image could be the object.".into(),
-            ..Step::default()
-        };
-    };
-    let verdict = if best.score >= 0.5 { "" } else { ", too little to count as found" };
-    let mut caption = format!("The best box scores {:.2}{verdict}.", best.score);
-    let rival = ranked(&search.candidates)
-        .into_iter()
-        .find(|other| !finds.iter().any(|find| is_shown(find, best) && crowds(find.bounds, other.bounds)));
-    if let Some(rival) = rival {
-        let advantages = best.leader.evidence.advantages(&rival.evidence, search.weights());
-        let reasons: Vec<String> =
-            advantages.iter().take(3).map(|(reason, lead)| format!("{reason} (+{lead:.1})")).collect();
-        if !reasons.is_empty() {
-            caption +=
-                &format!(" It leads the best box that lost, in log odds, because {}.", reasons.join("; "));
+/// The dense source's steps.
+pub fn dense(
+    detector: &Detector,
+    pyramid: &Pyramid,
+    memory: Option<&PatchMemory>,
+    proposals: &[Proposal],
+) -> [Step; 2] {
+    let image = pyramid.full.bounds();
+    let windows = detector.dense.scales.base().windows(image, usize::MAX, 0);
+    let shrink = (HEAT_SIDE as f32 / windows[0].columns.max(windows[0].rows) as f32).min(1.0);
+    let [width, height] =
+        [windows[0].columns, windows[0].rows].map(|side| (side as f32 * shrink).ceil() as usize);
+    let mut heat = Plane::filled(width, height, 0.0_f32);
+    for window in detector.dense.windows_at(detector.dense.scales.base(), image) {
+        let features = Features::new(pyramid, window, memory);
+        for (index, likeness) in detector.dense.likeness(&features).values.into_iter().enumerate() {
+            let at = features.map.centre(index);
+            let cell =
+                ((at.x / image.x1 * width as f32) as usize, (at.y / image.y1 * height as f32) as usize);
+            heat[cell] = heat[cell].max(likeness.min(1.0));
         }
     }
-    let boxes = finds.iter().filter(|find| is_shown(find, best)).map(|find| find.bounds).collect();
-    Step { title: "Result".into(), caption, boxes, ..Step::default() }
+    let opinions = || proposals.iter().filter_map(|proposal| proposal.dense);
+    let likely = opinions().filter(|opinion| opinion.score > 0.25).count();
+    [
+        Step {
+            title: "Similarity".into(),
+            caption: "The image is cut into patches, about three across an example. The brighter a patch, the more it \
+                      is like the examples and unlike their background."
+                .into(),
+            heat: Some(Heat { width, height, values: heat.values }),
+            ..Step::default()
+        },
+        Step {
+            title: "Proposals".into(),
+            caption: "From that map, the examples' colours and their outlines at several turns, every spot proposes \
+                      a box. Those that agree are merged."
+                .into(),
+            boxes: opinions().take(likely + WEAK_BOXES).map(|opinion| opinion.bounds).collect(),
+            ..Step::default()
+        },
+    ]
 }
 
-fn is_shown(find: &Find, best: &Find) -> bool {
-    find.score >= best.score.min(0.5)
+/// The last step.
+pub fn result(found: &[Found], threshold: f32) -> Step {
+    let count = found.iter().filter(|found| found.score >= threshold).count();
+    let caption = match (found.first(), count) {
+        (None, _) => "Nothing in this image could be the object.".into(),
+        (Some(best), 0) => format!("The best box scores {:.2}, too little to count as found.", best.score),
+        (Some(best), _) => format!(
+            "Each proposal is scored by the evidence for it, its size, its neighbours and how like the examples it is, \
+             and takes one label. {count} {} as found, and the best scores {:.2}.",
+            if count == 1 { "counts" } else { "count" },
+            best.score
+        ),
+    };
+    let boxes = found.iter().take(count.max(1)).map(|found| found.bounds).collect();
+    Step { title: "Result".into(), caption, boxes, ..Step::default() }
 }

@@ -8,10 +8,10 @@ use wasm_bindgen::prelude::*;
 use super::picture::JsPicture;
 use super::{from_js, to_js};
 use crate::Result;
-use crate::locate::{Finder, PatchMemory};
+use crate::locate::{Counts, Detector, Example, Finder, PatchMemory};
 
-/// Enough for over 200 photos, and leaves the worker under 300 MB while it searches one of 12 megapixels.
-const MEMORY_BYTES: usize = 72 << 20;
+/// Enough for 100 to 400 photos, by the size of their objects.
+const MEMORY_BYTES: usize = 144 << 20;
 
 thread_local! {
     static MEMORY: RefCell<Option<Arc<PatchMemory>>> = const { RefCell::new(None) };
@@ -34,6 +34,11 @@ impl JsFinder {
         Finder::new(from_js(options, "options")?, memory()).map(Self)
     }
 
+    #[wasm_bindgen(js_name = fromDetector)]
+    pub fn from_detector(file: &[u8], options: JsValue) -> Result<Self> {
+        Finder::from_detector(Detector::from_bytes(file)?, from_js(options, "options")?, memory()).map(Self)
+    }
+
     #[wasm_bindgen(getter)]
     pub fn method(&self) -> JsValue {
         to_js(&self.0.method())
@@ -50,11 +55,29 @@ impl JsFinder {
         self.0.add_example(&picture.0, from_js(example, "example")?)
     }
 
-    pub fn find(&self, picture: &JsPicture) -> Result<JsValue> {
-        Ok(to_js(&self.0.find(&picture.0)?))
+    #[wasm_bindgen(js_name = addLabelled)]
+    pub fn add_labelled(&mut self, picture: &JsPicture, boxes: JsValue) -> Result<()> {
+        self.0.add_labelled(&picture.0, &from_js::<Vec<Example>>(boxes, "boxes")?)
+    }
+
+    pub fn detector(&self) -> Result<Vec<u8>> {
+        Ok(self.0.detector()?.to_bytes())
+    }
+
+    pub fn search(&self, picture: &JsPicture, outlines: bool) -> Result<JsValue> {
+        let mut findings = self.0.search(&picture.0)?;
+        if let Some(segmenter) = super::model::segmenter().filter(|_| outlines) {
+            findings.outline(segmenter, &picture.0)?;
+        }
+        Ok(to_js(&findings))
     }
 
     pub fn explain(&self, picture: &JsPicture) -> Result<JsValue> {
         Ok(to_js(&self.0.explain(&picture.0)?))
     }
+}
+
+#[wasm_bindgen(js_name = countsTable)]
+pub fn counts_table(images: JsValue) -> Result<String> {
+    Ok(crate::formats::counts::to_table(&from_js::<Vec<(String, Counts)>>(images, "images")?))
 }

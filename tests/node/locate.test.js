@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { explain, loadModel, locate } from "../../pkg/index.js";
-import { CUP, command, inRepository, overlap, paint, SCENES, sample, samplePath } from "./support.js";
+import { countsCsv, explain, learnDetector, loadModel, locate } from "../../pkg/index.js";
+import { CUP, command, folder, inRepository, overlap, paint, SCENES, sample, samplePath } from "./support.js";
 
 const examples = [{ image: sample("coffee.jpg"), box: CUP, label: "cup" }];
 const exampleFlags = ["--example", samplePath("coffee.jpg"), "--box", CUP.join(), "--label", "cup"];
@@ -93,6 +94,35 @@ test("searches that run at once keep their own examples", async () => {
       [`${index}`, `${index}`],
     );
   }
+});
+
+test("a detector learned from labelled images gives the same boxes and counts here and in the command", async () => {
+  const { images } = await locate({ examples, images: files });
+  const labelled = images.map(({ detections }, index) => ({
+    image: files[index],
+    boxes: detections.map(({ box, label }) => ({ box, label })),
+  }));
+  const detector = await learnDetector({ labelled });
+  const result = await locate({ detector, images: files, minScore: 0 });
+  const [path, table] = ["cups.detector", "counts.csv"].map((name) => join(folder(), name));
+  writeFileSync(path, detector);
+  const native = command(
+    "locate",
+    "--detector",
+    path,
+    "--min-score",
+    "0",
+    "--counts",
+    table,
+    ...names.map(samplePath),
+  );
+  assert.deepEqual([result.images, result.counts], [native.images, native.counts]);
+  assert.deepEqual(result.counts, { cup: 2 });
+  assert.equal(await countsCsv(result.images), readFileSync(table, "utf8"));
+  await assert.rejects(locate({ detector: detector.subarray(0, 999), images: [] }), {
+    code: "damaged_model",
+  });
+  await assert.rejects(locate({ detector, examples, images: [] }), { code: "invalid_input" });
 });
 
 test("an explanation ends on the box that won", async () => {

@@ -2,15 +2,15 @@
 
 use std::sync::{Arc, LazyLock};
 
-use likeness::features::patches::Network;
 use likeness::locate::{Detection, Example, Finder, LocateOptions, PatchMemory};
+use likeness::nn::dinov2::Network;
 use likeness::{Method, Picture, Point, Rect};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 const CUP: Rect = Rect::new(75.0, 15.0, 482.0, 392.0);
 
-fn sample(name: &str) -> Picture {
+pub fn sample(name: &str) -> Picture {
     let path = format!("{}/www/public/samples/{name}.jpg", env!("CARGO_MANIFEST_DIR"));
     Picture::decode(&std::fs::read(path).unwrap()).unwrap()
 }
@@ -19,7 +19,7 @@ fn resized(picture: &Picture, width: usize, height: usize) -> Picture {
     picture.resample(picture.bounds(), width, height)
 }
 
-static NETWORK: LazyLock<Option<Arc<Network>>> = LazyLock::new(|| {
+pub static NETWORK: LazyLock<Option<Arc<Network>>> = LazyLock::new(|| {
     crate::network::model_file()
         .map(|file| Arc::new(Network::from_bytes(&std::fs::read(file).unwrap()).unwrap()))
 });
@@ -256,9 +256,9 @@ fn the_explanation_ends_in_the_best_box_and_says_why_it_won() {
     let (scene, truth) = compose(&sample("rocket"), &face(), &[([150.0, 200.0], 150.0, 0.0)]);
     for finder in finders(&[(&face(), Example::default())]) {
         let steps = finder.explain(&scene).unwrap().steps;
-        let [.., relaxed, result] = &steps[..] else { panic!("too few steps") };
+        let [.., relaxed, leader, result] = &steps[..] else { panic!("too few steps") };
         assert_eq!(result.boxes[0], finder.find(&scene).unwrap()[0].bounds);
-        assert!(result.caption.contains("because"), "{}", result.caption);
+        assert!(leader.caption.contains("because"), "{}", leader.caption);
         let shift = truth[0].centre() - face().bounds().centre() * (150.0 / 170.0);
         let true_matches = relaxed
             .matches

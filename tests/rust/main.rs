@@ -3,6 +3,7 @@ mod classify;
 mod compare;
 mod compare_command;
 mod convert_command;
+mod crowds;
 mod images;
 mod labels;
 mod locate;

@@ -5,6 +5,7 @@ mod batch;
 mod classify;
 mod compare;
 mod convert;
+mod evaluate;
 mod export;
 mod labelled;
 mod locate;
@@ -50,8 +51,8 @@ enum Command {
     Transport(transport::Arguments),
     /// Learn classes from folders of images
     Train(classify::Train),
-    /// Measure how well those classes can be learned
-    Evaluate(classify::evaluate::Arguments),
+    /// Measure how well those classes can be learned, or how well objects are located
+    Evaluate(evaluate::Arguments),
     /// Judge new images or pairs with a trained model
     Predict(classify::predict::Arguments),
     /// Find objects like a boxed example
@@ -79,7 +80,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Matrix(matrix) => compare::many::matrix(matrix, output),
         Command::Transport(transport) => transport::run(transport, output),
         Command::Train(train) => classify::train(train, output),
-        Command::Evaluate(evaluate) => classify::evaluate::run(evaluate, output),
+        Command::Evaluate(arguments) => evaluate::run(arguments, output),
         Command::Predict(predict) => classify::predict::run(predict, output),
         Command::Locate(locate) => locate::run(locate, output),
         Command::Outline(outline) => outline::run(outline, output),

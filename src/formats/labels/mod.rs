@@ -67,8 +67,8 @@ pub use crate::dataset::{Annotation, Dataset, Kept, LabelledImage};
 use crate::locate::Detection;
 
 impl From<Detection> for Annotation {
-    fn from(Detection { bounds, score, label, .. }: Detection) -> Self {
-        Self { bounds, label, score: Some(score), ..Self::default() }
+    fn from(Detection { bounds, score, label, outline }: Detection) -> Self {
+        Self { bounds, label, score: Some(score), outline, ..Self::default() }
     }
 }
 

@@ -38,7 +38,6 @@ impl Labelled {
 }
 
 /// The images that the labels in a folder list. What is left out is named on standard error.
-#[allow(dead_code)]
 pub fn read(folder: &Path) -> Result<Labelled> {
     let labelled = read_with(folder, &[], |_| false)?;
     labelled.ensure_labels(folder)?;

@@ -13,7 +13,7 @@ pub struct Examples(pub Vec<(PathBuf, Vec<Example>)>);
 #[derive(Args)]
 struct Flags {
     /// An image that shows the object; may be repeated
-    #[arg(long, value_name = "IMAGE", required_unless_present = "project")]
+    #[arg(long, value_name = "IMAGE", required_unless_present_any = ["project", "learn_from", "detector"])]
     example: Vec<PathBuf>,
     /// An image of a look-alike that should not be found; may be repeated
     #[arg(long, value_name = "IMAGE")]
@@ -61,7 +61,8 @@ impl FromArgMatches for Examples {
             let boxes = places("bounds").zip(&flags.bounds).filter(|&(place, _)| owned(place));
             let mut boxes: Vec<_> = boxes.map(|(_, &bounds)| Some(bounds)).collect();
             boxes.resize(boxes.len().max(1), None);
-            let example = |bounds| Example { bounds, label: label.clone(), negative: *negative };
+            let example =
+                |bounds| Example { bounds, label: label.clone(), negative: *negative, outline: None };
             examples.push((path.clone(), boxes.into_iter().map(example).collect()));
         }
         Ok(Self(examples))

@@ -40,6 +40,7 @@ impl Archive {
                 bounds: Some(example.bounds),
                 label: self.project.labels[example.class].clone(),
                 negative: example.negative,
+                outline: None,
             };
             (Picture::decode(&photo).and_then(|picture| finder.add_example(&picture, lesson)))
                 .with_context(|| format!("the project's example in {}", example.file))?;
