@@ -4,13 +4,16 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::words::Edges;
-use super::{appearance, near_copies};
+use super::appearance;
+use super::edges::Edges;
 use crate::flow::half_discs::RADII;
 use crate::flow::{Profile, Selection, Subject, Traits, check_range};
 use crate::nn::dinov2::{DIMENSIONS, LAYERS, Network, Patches};
 use crate::raster::{Reduced, Stored};
 use crate::{Error, Picture, Result};
+
+/// Few enough pixels to be the same in near copies, which are told by them.
+const THUMBNAIL_SIDE: usize = 8;
 
 /// Every image is scaled to this area, small ones too, so that its resolution does not give its class away.
 const WORKING_PIXELS: f32 = 224.0 * 224.0;
@@ -91,7 +94,7 @@ impl Recipe {
             recipe: self,
             fingerprint: [upper, lower].map(crc32fast::hash),
             profile: Profile::of(&subject, bins)?,
-            thumbnail: near_copies::thumbnail(&working),
+            thumbnail: working.resample(working.bounds(), THUMBNAIL_SIDE, THUMBNAIL_SIDE).rgba().to_vec(),
             traits: Traits::of(&working),
             peak: None,
             statistics: Vec::with_capacity(self.groups().iter().sum()),

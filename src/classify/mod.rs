@@ -27,6 +27,7 @@ mod collection;
 mod correction;
 mod description;
 mod difference;
+mod edges;
 mod exposure;
 mod familiarity;
 mod folders;

@@ -4,19 +4,12 @@
 //! relative to the class, since a fixed camera makes all its pictures alike.
 
 use super::collection::Member;
-use crate::Picture;
 use crate::order::sort_by_number;
 
-const SIDE: usize = 8;
 /// Near copies differ by less than this share of what two images of their class usually do.
 const NEAR: f64 = 0.2;
 /// The usual difference is the median among this many of the class.
 const MOST_SAMPLED: usize = 64;
-
-/// The few colours by which near copies are told.
-pub fn thumbnail(picture: &Picture) -> Vec<u8> {
-    picture.resample(picture.bounds(), SIDE, SIDE).rgba().to_vec()
-}
 
 /// For each member, the place of the first of its near copies. A class that they would leave with fewer than `least`
 /// groups is not grouped.

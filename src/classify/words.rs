@@ -6,48 +6,18 @@
 use serde::{Deserialize, Serialize};
 
 use super::collection::{Member, balanced};
-use crate::features::channels::Channels;
+use super::edges::Edges;
+use crate::Rect;
 use crate::flow::Descriptor;
-use crate::flow::half_discs::{DISC_BINS, HalfDiscs, disc_centres, half_discs};
+use crate::flow::half_discs::{DISC_BINS, HalfDiscs};
 use crate::kernels::dot::add_scaled;
 use crate::learn::{Codebook, Matrix};
 use crate::order::{sort_by, sort_by_number};
-use crate::{Point, Rect};
 
 pub const WORDS: usize = 30;
-/// Neighbouring discs overlap almost wholly, so an even sample of this many stands for all of an image's.
-const MOST_DISCS: usize = 512;
 /// How many discs k-means is given.
 const MOST_CLUSTERED: usize = 12_000;
 const TYPICAL_PATCHES: usize = 6;
-
-/// The half-discs of one image.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Edges {
-    discs: Vec<HalfDiscs>,
-    /// How many edge points each disc stands for.
-    stride: usize,
-    radius: usize,
-    /// Pixels of the full-size image to one of the working image, across and down.
-    scale: [f32; 2],
-}
-
-impl Edges {
-    pub fn of(channels: &Channels, radius: usize, [width, height]: [usize; 2]) -> Self {
-        let centres = disc_centres(channels, radius);
-        let stride = centres.len().div_ceil(MOST_DISCS).max(1);
-        let sampled: Vec<_> = centres.into_iter().step_by(stride).collect();
-        let scale =
-            [width as f32 / channels.alpha.width as f32, height as f32 / channels.alpha.height as f32];
-        Self { discs: half_discs(channels, &sampled, radius), stride, radius, scale }
-    }
-
-    fn bounds(&self, disc: &HalfDiscs) -> Rect {
-        let [x, y] = [0, 1].map(|axis| (f32::from(disc.centre[axis]) + 0.5) * self.scale[axis]);
-        let [width, height] = self.scale.map(|scale| (2 * self.radius + 1) as f32 * scale);
-        Rect::about(Point::new(x, y), width, height)
-    }
-}
 
 /// Where a word falls on an image.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ChannelFlow, DEFAULT_BINS, DEFAULT_JOINT_BINS, JointFlow, Profile, Space, Subject, Tiles, Traits, summary,
+    ChannelFlow, DEFAULT_BINS, DEFAULT_JOINT_BINS, JointFlow, Profile, Size, Space, Subject, Tiles, Traits,
+    summary,
 };
+use crate::Result;
 use crate::transport::Metric;
-use crate::{Rect, Result};
 
 /// How to compare.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -34,18 +35,6 @@ impl Default for CompareOptions {
             tiles: None,
         }
     }
-}
-
-/// An image's full size, and the part of it that was compared.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Size {
-    /// The width in pixels.
-    pub width: usize,
-    /// The height in pixels.
-    pub height: usize,
-    /// The box that was compared.
-    #[serde(rename = "box")]
-    pub bounds: Rect,
 }
 
 /// How image A differs from image B.

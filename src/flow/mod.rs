@@ -25,14 +25,14 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 pub use channel_flow::ChannelFlow;
-pub use compare::{CompareOptions, Comparison, Size, compare};
+pub use compare::{CompareOptions, Comparison, compare};
 pub use descriptor::Descriptor;
 pub use digest::Digest;
 pub use joint::{DEFAULT_JOINT_BINS, JOINT_BINS, JointFlow};
 pub use lut::Lut;
 pub use many::{Standing, check_matrix_size, distance_matrix, rank};
 pub use profile::{BINS, DEFAULT_BINS, Profile};
-pub use subject::{Selection, Subject, union_of_masks};
+pub use subject::{Selection, Size, Subject, union_of_masks};
 pub(crate) use summary::describe;
 pub use swatches::Swatch;
 pub use tiles::{DEFAULT_TILES, TILES, Tiles};

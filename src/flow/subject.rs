@@ -1,10 +1,23 @@
 //! The part of an image that is compared, brought to the working size and measured.
 
-use super::Size;
+use serde::Serialize;
+
 use crate::features::channels::Channels;
 use crate::plane::Plane;
 use crate::raster::{Reduced, Span, Stored, Window};
 use crate::{Error, Picture, Rect, Result};
+
+/// An image's full size, and the part of it that was compared.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Size {
+    /// The width in pixels.
+    pub width: usize,
+    /// The height in pixels.
+    pub height: usize,
+    /// The box that was compared.
+    #[serde(rename = "box")]
+    pub bounds: Rect,
+}
 
 /// Larger regions are scaled down to this many pixels, so that texture means the same in a 1-megapixel and a
 /// 50-megapixel photo of one scene.

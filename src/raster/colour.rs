@@ -7,7 +7,7 @@ use moxcms::{
     Transform8BitExecutor, TransformOptions,
 };
 
-use super::Picture;
+use super::picture::{Picture, into_pixels};
 
 /// Pixels converted at a time, so that no second image is needed.
 const RUN: usize = 4096;
@@ -141,11 +141,6 @@ pub fn to_srgb(samples: Vec<u8>, layout: Layout, profile: Option<&ColorProfile>)
         convert(&*transform, &mut pixels);
     }
     pixels
-}
-
-/// Regroups bytes in fours, without a copy where the allocation allows.
-pub fn into_pixels(bytes: Vec<u8>) -> Vec<[u8; 4]> {
-    bytemuck::allocation::try_cast_vec(bytes).unwrap_or_else(|(_, bytes)| bytes.as_chunks().0.to_vec())
 }
 
 fn from_grey(samples: &[u8], layout: Layout, transform: Option<Arc<Transform8BitExecutor>>) -> Vec<[u8; 4]> {

@@ -1,24 +1,16 @@
 //! File bytes to a [`Picture`].
 
-use std::fmt::Display;
 use std::io::{Cursor, ErrorKind};
 
 use image::codecs::{bmp::BmpDecoder, gif::GifDecoder, webp::WebPDecoder};
-use image::metadata::Orientation;
 use image::{ImageDecoder, ImageError, ImageFormat, Limits};
 use moxcms::ColorProfile;
 
 use super::colour::Layout;
 use super::depth::Samples;
+use super::limits::{check_file_size, check_size, cut_short, damaged, past_memory_limit, unsupported};
 use super::{Picture, Reduced, Stored, exif, jpeg, orient, png, tiff, webp};
 use crate::{Error, Result};
-
-/// The most pixels that an image may have.
-pub const MAX_PIXELS: u64 = 128_000_000;
-/// The most along one side, as in libpng. Filters take memory for each row and column, however short.
-pub const MAX_SIDE: usize = 1_000_000;
-/// The most bytes that an image file may have, and that its samples may take once unpacked.
-pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
 impl Picture {
     /// Reads a JPEG, PNG, WebP, GIF, BMP or TIFF file, whatever its name, into upright sRGB.
@@ -51,9 +43,6 @@ impl Stored {
     }
 }
 
-/// An image's size as it is stored, and how it is turned.
-pub(super) type Shape = ([usize; 2], Orientation);
-
 /// The width and height that [`Picture::decode`] would give, without decoding any pixels.
 pub fn upright_size(bytes: &[u8]) -> Result<[usize; 2]> {
     let (size, orientation) = match image::guess_format(bytes) {
@@ -69,31 +58,6 @@ pub fn upright_size(bytes: &[u8]) -> Result<[usize; 2]> {
     };
     check_size(size, 4)?;
     Ok(orient::upright_size(size, orientation))
-}
-
-/// Refuses a file that is too large to be an image, before it is read.
-pub fn check_file_size(bytes: u64) -> Result<()> {
-    if bytes > MAX_FILE_BYTES {
-        return Err(Error::TooLarge(format!(
-            "the file has {} MiB, past the limit of 1 GiB",
-            bytes.div_ceil(1 << 20)
-        )));
-    }
-    Ok(())
-}
-
-/// Refuses an image from its header, before memory is taken for it.
-pub(super) fn check_size([width, height]: [usize; 2], bytes_per_pixel: usize) -> Result<()> {
-    let pixels = width as u64 * height as u64;
-    let past =
-        |limit| Err(Error::TooLarge(format!("the image is {width} x {height}, past the limit of {limit}")));
-    match pixels {
-        0 => Err(damaged("it has no pixels")),
-        _ if pixels > MAX_PIXELS => past("128 megapixels"),
-        _ if width.max(height) > MAX_SIDE => past("a million pixels a side"),
-        _ if pixels * bytes_per_pixel as u64 > MAX_FILE_BYTES => past("1 GiB of samples"),
-        _ => Ok(()),
-    }
 }
 
 /// `ImageReader` would do this, but would link a second JPEG decoder.
@@ -152,20 +116,4 @@ fn explain(error: ImageError) -> Error {
         ImageError::Unsupported(cause) => unsupported(format!("this kind of image ({cause})")),
         cause => damaged(cause),
     }
-}
-
-pub(super) fn unsupported(what: impl Display) -> Error {
-    Error::UnsupportedFormat(format!("{what} cannot be read here; save the image as JPEG or PNG"))
-}
-
-pub(super) fn past_memory_limit() -> Error {
-    Error::TooLarge("a part of the image or of its metadata is past the memory limit".into())
-}
-
-pub(super) fn cut_short() -> Error {
-    Error::DamagedImage("the file is cut short; copy or download it again".into())
-}
-
-pub(super) fn damaged(cause: impl Display) -> Error {
-    Error::DamagedImage(format!("the image is damaged: {}", cause.to_string().trim()))
 }

@@ -8,8 +8,9 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::{DecoderOptions, JpegScale};
 
 use super::colour::Layout;
-use super::decode::{Shape, check_size, cut_short, damaged, unsupported};
 use super::depth::Samples;
+use super::limits::{check_size, cut_short, damaged, unsupported};
+use super::stored::Shape;
 use super::{Stored, exif};
 use crate::{Error, Result};
 

@@ -12,6 +12,7 @@ mod depth;
 mod encode;
 mod exif;
 mod jpeg;
+mod limits;
 mod orient;
 mod picture;
 mod png;
@@ -22,7 +23,8 @@ mod tiff;
 mod webp;
 
 pub use colour::ColourSpace;
-pub use decode::{MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, check_file_size, upright_size};
+pub use decode::upright_size;
+pub use limits::{MAX_FILE_BYTES, MAX_PIXELS, MAX_SIDE, check_file_size};
 pub use picture::Picture;
 pub use span::{Span, Window};
 pub use stored::{Reduced, Stored};

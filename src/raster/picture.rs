@@ -1,7 +1,6 @@
 //! The image type that every tool takes.
 
-use super::colour::into_pixels;
-use super::decode::check_size;
+use super::limits::check_size;
 use crate::plane::Plane;
 use crate::{Error, Rect, Result};
 
@@ -68,4 +67,9 @@ impl Picture {
             (0.299 * red + 0.587 * green + 0.114 * blue) * alpha + 0.5 * (1.0 - alpha)
         })
     }
+}
+
+/// Regroups bytes in fours, without a copy where the allocation allows.
+pub fn into_pixels(bytes: Vec<u8>) -> Vec<[u8; 4]> {
+    bytemuck::allocation::try_cast_vec(bytes).unwrap_or_else(|(_, bytes)| bytes.as_chunks().0.to_vec())
 }

@@ -10,9 +10,10 @@ use png::{BitDepth, ColorType, Decoder, DecodingError, Info, Limits, Reader, Sca
 
 use super::bands::Bands;
 use super::colour::{self, Layout};
-use super::decode::{Shape, check_size, cut_short, damaged, past_memory_limit};
 use super::depth::{Samples, Scale};
+use super::limits::{check_size, cut_short, damaged, past_memory_limit};
 use super::span::Number;
+use super::stored::Shape;
 use super::{Stored, Window, exif};
 use crate::{Error, Result};
 

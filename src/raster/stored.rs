@@ -9,6 +9,9 @@ use super::resize::divide_by_alpha;
 use super::{Picture, Span, Window, orient};
 use crate::plane::Plane;
 
+/// An image's size as it is stored, and how it is turned.
+pub(super) type Shape = ([usize; 2], Orientation);
+
 /// A decoded image whose samples still have their own depth, colour space and orientation.
 #[derive(Clone)]
 pub struct Stored {

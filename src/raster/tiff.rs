@@ -12,9 +12,10 @@ use oxiarc_tiff::{
 use super::bands::Bands;
 use super::channels::{Channels, overlay};
 use super::colour::Layout;
-use super::decode::{MAX_FILE_BYTES, Shape, check_size, cut_short, damaged, past_memory_limit, unsupported};
 use super::depth::{Samples, Scale, narrow};
+use super::limits::{MAX_FILE_BYTES, check_size, cut_short, damaged, past_memory_limit, unsupported};
 use super::span::Number;
+use super::stored::Shape;
 use super::{Stored, Window};
 use crate::{Error, Result};
 

@@ -1,6 +1,6 @@
 //! What the WebP codec lacks.
 
-use super::decode::damaged;
+use super::limits::damaged;
 use crate::Result;
 
 /// In an animation's first frame, colours of another size than their alpha would make the codec panic.
