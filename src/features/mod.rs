@@ -7,7 +7,6 @@ pub mod joint;
 pub mod lab;
 pub mod local;
 pub mod map;
-pub mod patches;
 pub mod segments;
 pub mod sift;
 pub mod texture;

@@ -1,3 +1,0 @@
-//! Learned descriptors of image patches.
-
-pub use crate::nn::dinov2::*;
