@@ -228,7 +228,7 @@ bench_all() {
   bench locate $samples
   bench half_discs $samples/{coffee,grass}.jpg
   bench train $made/classes
-  bench convert 100000 25000
+  bench convert 100000 20000
   bench page
   bench folder $samples
 }

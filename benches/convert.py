@@ -60,16 +60,18 @@ def make(folder: Path, count: int) -> None:
     (folder / "yolo/classes.txt").rename(folder / "yolo/obj.names")
 
 
-def boxes_in(out: Path) -> int:
-    files = [out] if out.is_file() else list(out.parent.rglob("*"))
-    rows = sum(path.read_bytes().count(b"\n") + (not path.read_bytes().endswith(b"\n")) for path in files if path.suffix == ".txt" and path.stem.isdigit())
-    return rows + sum(path.read_bytes().count(b'"bbox"') for path in files if path.is_file() and path.suffix in ("", ".json"))
+def boxes_in(folder: Path) -> int:
+    def count(path: Path) -> int:
+        data = path.read_bytes()
+        return len(data.splitlines()) if path.stem.isdigit() else data.count(b'"bbox"')
+
+    return sum(count(Path(parent, name)) for parent, _, names in os.walk(folder) for name in names)
 
 
 def measure(arguments: list[str | Path], out: Path, boxes: int) -> tuple[float, str]:
     out.parent.mkdir()
     _, status, usage = os.wait4(subprocess.Popen(arguments, stdout=subprocess.DEVNULL).pid, 0)
-    assert status == 0 and boxes_in(out) == boxes, f"{arguments} did not write {boxes} boxes"
+    assert status == 0 and boxes_in(out.parent) == boxes, f"{arguments} did not write {boxes} boxes"
     shutil.rmtree(out.parent)
     seconds = usage.ru_utime + usage.ru_stime
     return seconds, f"{seconds:.1f} s ({usage.ru_stime:.1f} in the system), {usage.ru_maxrss / 1000:.0f} MB"
