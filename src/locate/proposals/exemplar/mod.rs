@@ -33,7 +33,7 @@ use crate::locate::training::{Pick, TrainingSet, size};
 const MOST_EXEMPLARS: usize = 3;
 /// With more labels than this, none is searched for.
 const MOST_LABELS: usize = 6;
-const FEW_BOXES: usize = 8;
+const FEW_BOXES: usize = 12;
 
 /// How far the head defers to this search, for objects of this share of an image's side. Large ones are few and
 /// varied, and it sees them in far more detail than the dense source does.
