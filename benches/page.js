@@ -10,7 +10,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { searched } from "../tests/browser/labelling.js";
 import { jpegsUnder, megabytes, openPage, resized } from "../tests/browser/measuring.js";
 import { button, drop, saved, serve } from "../tests/browser/support.js";
-import { folder, samplePath } from "../tests/node/support.js";
+import { folder, sample, samplePath } from "../tests/node/support.js";
 
 const CLASSES = 4;
 const INPUTS = [
@@ -161,16 +161,50 @@ async function locate(page, step, root, methods) {
   await step("open the project", () => drop(page, [project]).then(() => saved(page)));
 }
 
+/** One photo with 2,000 imported boxes. */
+async function crowd(page, step) {
+  const rows = Array.from(
+    { length: 2000 },
+    (_, at) => `${at % 2} ${((at % 50) + 0.5) / 50} ${(Math.floor(at / 50) + 0.5) / 40} 0.018 0.022\n`,
+  );
+  const root = join(folder({ "crowd/a.jpg": sample("coffee.jpg"), "crowd/a.txt": rows.join("") }), "crowd");
+  await step("drop and import", () =>
+    drop(page, [root]).then(() => button(page, /^Outline 2,000/).waitFor()),
+  );
+  await step("open", () =>
+    button(page, /^crowd\/a\.jpg/)
+      .click()
+      .then(() => page.getByRole("application").waitFor()),
+  );
+  const press = async (keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await step("move a box 50 times", () => press(["s", ...Array(50).fill("ArrowDown")]));
+  await step("zoom and pan 20 times", () => press(["Escape", ...Array(10).fill(["+", "ArrowRight"]).flat()]));
+  await step("show 100 crops", async () => {
+    await press(["Escape"]);
+    await page.getByRole("radio", { name: "Boxes", exact: true }).check();
+    await page.getByLabel("State").selectOption("Accepted");
+    await page.locator("[data-painted]").nth(99).waitFor();
+  });
+}
+
+async function run(tool, hash, ...inputs) {
+  const page = await openPage(`${site.url}#${hash}`, 2);
+  await page.addInitScript(watchTasks);
+  await page.evaluate(watchTasks);
+  await tool(page, (title, action) => measure(page, title, action), ...inputs);
+  await page.context().close();
+}
+
 row("", "Seconds", "Longest task, ms", "Peak MB");
+console.log("locate: a photo with 2,000 boxes");
+await run(crowd, "locate");
 for (const input of INPUTS) {
   const root = await makeFolder(input);
   for (const tool of [compare, classify, locate]) {
     console.log(`${tool.name}: ${input.count} photos of ${input.size.join(" × ")}`);
-    const page = await openPage(`${site.url}#${tool.name}`, 2);
-    await page.addInitScript(watchTasks);
-    await page.evaluate(watchTasks);
-    await tool(page, (title, action) => measure(page, title, action), root, input.methods);
-    await page.context().close();
+    await run(tool, tool.name, root, input.methods);
   }
 }
 site.close();
