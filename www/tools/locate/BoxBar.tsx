@@ -3,7 +3,8 @@ import type { ComponentChildren } from "preact";
 import { Icon } from "../../ui/Icon.tsx";
 import { canOutline } from "../../ui/model.tsx";
 import { SearchButton } from "./SearchButton.tsx";
-import { hasExample, labels, settings } from "./work.ts";
+import { canSearch } from "./search.ts";
+import { labels, settings } from "./work.ts";
 
 interface Props {
   shown: Job.Shown | undefined;
@@ -30,7 +31,7 @@ export function BoxBar({ shown, onRule, onLabel, onOutline, children }: Props) {
   return (
     <div class="toolbar box-bar">
       {children}
-      {!children && !hasExample.value && (
+      {!children && !canSearch.value && (
         <strong class="call">Drag a box around the object that you want to find.</strong>
       )}
       {shown && <Ruling shown={shown} onRule={onRule} onLabel={onLabel} />}
@@ -43,8 +44,8 @@ export function BoxBar({ shown, onRule, onLabel, onOutline, children }: Props) {
           <Icon name={shown.outline ? "box" : "wand"} /> {shown.outline ? "Box only" : "Outline"}
         </button>
       )}
-      {hasExample.value && !hasSearched && <SearchButton primary />}
-      {!children && hasExample.value && hasSearched && !shown && <Keys />}
+      {canSearch.value && !hasSearched && <SearchButton primary />}
+      {!children && canSearch.value && hasSearched && !shown && <Keys />}
     </div>
   );
 }

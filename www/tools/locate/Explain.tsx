@@ -8,20 +8,28 @@ import { ensureModel } from "../../ui/model.tsx";
 import type { Photo } from "../../ui/photo.ts";
 import { useTask } from "../../ui/useTask.ts";
 import { paintStep } from "./paint.ts";
-import { examples } from "./search.ts";
+import { withTraining } from "./training.ts";
 import { settings } from "./work.ts";
 
 async function prepare(photo: Photo, signal: AbortSignal) {
-  const [taught, { method }] = [examples(), settings.value];
+  const { method, threshold: minScore } = settings.value;
   await ensureModel(method, signal);
-  const { example, steps } = await explain({
-    examples: taught,
-    image: readable(photo.file),
-    method,
-    minScore: settings.value.threshold,
-    signal,
+  const { steps, image, box } = await withTraining(async (training) => {
+    const { example, steps } = await explain({
+      ...training,
+      image: readable(photo.file),
+      method,
+      minScore,
+      signal,
+    });
+    const ofPhotos = training.labelled?.flatMap(({ image, boxes }) =>
+      boxes.map(({ box }) => ({ image, box })),
+    );
+    // A saved detector has no examples to show.
+    const { image = readable(photo.file), box = [0, 0, photo.width, photo.height] as Box } =
+      training.examples?.[example] ?? ofPhotos?.[0] ?? {};
+    return { steps, image, box };
   });
-  const { image, box } = taught[example] as { image: File; box: Box };
   const margin = 0.15 * Math.max(box[2] - box[0], box[3] - box[1]);
   const around: Box = [box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin];
   const [crop, whole] = await Promise.all([

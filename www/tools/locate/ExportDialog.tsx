@@ -4,9 +4,11 @@ import { Dialog } from "../../ui/Dialog.tsx";
 import { Icon } from "../../ui/Icon.tsx";
 import { useTask } from "../../ui/useTask.ts";
 import { count } from "../../ui/words.ts";
-import { exportWork } from "./export.ts";
+import { exportCounts, exportWork } from "./export.ts";
 import { exportMeasurements } from "./outlining.ts";
-import { generation, job, overview } from "./work.ts";
+import { canSearch } from "./search.ts";
+import { exportDetector } from "./training.ts";
+import { generation, job, overview, settings } from "./work.ts";
 
 /** Until one is chosen, the format is the one that the labels came in. */
 const chosen = signal<LabelFormat | Report>();
@@ -20,10 +22,16 @@ const VALIDATION_SHARE = 0.2;
 
 /** Downloads that are not labels. Each is offered once the job has something for it. */
 const REPORTS = {
+  counts: { title: "Counts", isOffered: () => overview.value.labels.length > 0, save: exportCounts },
   measurements: {
     title: "Measurements",
     isOffered: () => overview.value.outlined > 0,
     save: exportMeasurements,
+  },
+  detector: {
+    title: "Detector",
+    isOffered: () => canSearch.value && settings.value.method !== "paper",
+    save: exportDetector,
   },
 };
 

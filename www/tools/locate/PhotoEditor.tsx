@@ -14,13 +14,14 @@ import { choosePen, edit, pen, removePhoto, targetOf } from "./edits.ts";
 import { History } from "./History.tsx";
 import { knownThumbnail, look } from "./looking.ts";
 import { outlineBoxes } from "./outlining.ts";
+import { canSearch, searchAhead } from "./search.ts";
 import { select, selection, TOOLS, toolInHand } from "./selection.ts";
 import { objectsIn, shapeOf } from "./shapes.ts";
 import { useClickTool } from "./useClickTool.tsx";
 import { usePolygonTool } from "./usePolygonTool.tsx";
 import { useRulerTool } from "./useRulerTool.tsx";
 import { close, dropOpened, step } from "./view.ts";
-import { hasExample, isReachable, labels, nameOf, note, photos } from "./work.ts";
+import { isReachable, labels, nameOf, note, photos } from "./work.ts";
 
 /** With more boxes than this, only the selected one has a caption. */
 const MOST_CAPTIONS = 12;
@@ -106,6 +107,7 @@ export function PhotoEditor({ view, place }: { view: Job.PhotoView; place: strin
     if (!mayFinish) return;
     if (photo) edit({ finish: file });
     step(1);
+    searchAhead();
   }
   const takeUp = (name: string) => () => {
     toolInHand.value = name as keyof typeof TOOLS;
@@ -152,7 +154,7 @@ export function PhotoEditor({ view, place }: { view: Job.PhotoView; place: strin
         <button
           type="button"
           class="quiet"
-          disabled={!hasExample.value || !photo}
+          disabled={!canSearch.value || !photo}
           onClick={() => setExplaining(true)}
         >
           Explain

@@ -1,9 +1,9 @@
 import { Icon } from "../../ui/Icon.tsx";
 import { count } from "../../ui/words.ts";
 import { activity } from "./activity.ts";
-import { questionIsNew, search, unsearched } from "./search.ts";
+import { canSearch, questionIsNew, search, unsearched } from "./search.ts";
 import { close } from "./view.ts";
-import { hasExample, items, settings } from "./work.ts";
+import { items, settings } from "./work.ts";
 
 /** After the first search of several photos, the results are watched in the gallery. */
 function startSearch(): void {
@@ -23,7 +23,7 @@ export function SearchButton({ primary }: { primary?: boolean }) {
     <button
       type="button"
       class={primary ? "primary" : undefined}
-      disabled={!hasExample.value || waiting === 0 || !!activity.value}
+      disabled={!canSearch.value || waiting === 0 || !!activity.value}
       onClick={startSearch}
     >
       <Icon name="search" /> {title(waiting)}

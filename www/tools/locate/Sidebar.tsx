@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { Icon } from "../../ui/Icon.tsx";
+import { Icon, IconButton } from "../../ui/Icon.tsx";
 import { MethodChoice } from "../../ui/model.tsx";
 import { PickButton } from "../../ui/PickButton.tsx";
 import { duration } from "../../ui/words.ts";
@@ -17,12 +17,24 @@ import { Threshold } from "./Threshold.tsx";
 import { configure, settings } from "./work.ts";
 
 export function Sidebar() {
+  const { method, detector } = settings.value;
   return (
     <aside class="sidebar" aria-label="Search and export">
       <Labels />
       <section class="stack">
         <h2 class="eyebrow">Search</h2>
-        <MethodChoice value={settings.value.method} onChange={(method) => configure({ method })} />
+        {detector ? (
+          <div class="row spread">
+            <span class="title">With {detector.name}</span>
+            <IconButton
+              icon="close"
+              label="Learn from my own boxes instead"
+              onClick={() => configure({ detector: undefined })}
+            />
+          </div>
+        ) : (
+          <MethodChoice value={method} onChange={(method) => configure({ method })} />
+        )}
         {activity.value ? <Progress {...activity.value} /> : <SearchButton />}
       </section>
       {settings.value.search && <Threshold />}

@@ -1,4 +1,4 @@
-import { type Dataset, exportLabels, type LabelFormat } from "likeness";
+import { countsCsv, type Dataset, exportLabels, type LabelFormat } from "likeness";
 import { zip } from "../../ui/archive.ts";
 import { download } from "../../ui/files.ts";
 import { notify, report } from "../../ui/notices.tsx";
@@ -55,3 +55,16 @@ export function exportWork({ format, oneFile, reviewedOnly, split }: Plan): Prom
     notify(`Exported the labels of ${count(dataset.images.length, "photo")}.`);
   });
 }
+
+/** Downloads a row for each photo, with a column for each label, and totals. */
+export const exportCounts = (reviewedOnly: boolean) =>
+  perform("Counting", async (signal, advance) => {
+    const { labels = [], images } = await shownDataset(reviewedOnly, signal, advance);
+    const rows = images.map(({ file, detections }) => ({
+      file,
+      counts: Object.fromEntries(
+        labels.map((name) => [name, detections.filter(({ label }) => label === name).length]),
+      ),
+    }));
+    download(`${jobName()}-counts.csv`, await countsCsv(rows));
+  });

@@ -1,4 +1,4 @@
-// Whatever is dropped, picked or pasted: photos, labels, archives of either, or a project.
+// Whatever is dropped, picked or pasted: photos, labels, archives of either, a project or a detector.
 
 import { digest, findLabels, importLabels, type Job, preview } from "likeness";
 import { filesIn, isArchive } from "../../ui/archive.ts";
@@ -12,6 +12,7 @@ import { mayCloseSample, newGroup } from "./edits.ts";
 import { findDigests, findSizes } from "./looking.ts";
 import { openProject } from "./project.ts";
 import { store } from "./storage.ts";
+import { openDetector } from "./training.ts";
 import { leftOut, open } from "./view.ts";
 import {
   configure,
@@ -34,13 +35,23 @@ const AT_ONCE = 50;
 
 const isLoose = (file: File) => !pathOf(file).includes("/");
 
+const isDetector = (file: File) => isLoose(file) && /\.detector$/i.test(file.name);
+
 const stemOf = ({ name }: File) => name.replace(/\..*/, "").toLowerCase();
 
 export const receive = (incoming: File[]) => store.admit(() => take(incoming));
 
 async function take(incoming: File[]): Promise<void> {
   if (incoming.length === 0) return report("No photos were found in that.");
-  const { pictures, sheets, others } = await sorted(await unpacked(incoming));
+  await takePhotosAndLabels(await unpacked(incoming.filter((file) => !isDetector(file))));
+  for (const file of incoming.filter(isDetector)) {
+    if (items.value.size === 0) report("add the photos first, or drop them together with it.", file.name);
+    else await openDetector(file).catch((error) => report(error, file.name));
+  }
+}
+
+async function takePhotosAndLabels(files: File[]): Promise<void> {
+  const { pictures, sheets, others } = await sorted(files);
   if (pictures.length === 0) {
     if (sheets.length > 0) await addLabels(sheets, new Map(), true);
     else if (others > 0) report("No photos were found in that.");

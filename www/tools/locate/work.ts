@@ -12,6 +12,8 @@ export interface Settings {
   /** The latest search, and what it was given. */
   search?: { pass: number; method: Method; question: string };
   scale?: Scale;
+  /** A saved detector, which searches in place of one that is learned from the decisions. */
+  detector?: { name: string; bytes: Uint8Array };
   /** A sample gives way to the user's own photos, unasked until it has been edited. */
   sample?: "untouched" | "edited";
 }
