@@ -69,12 +69,6 @@ test("a corrected photo improves the next ones by itself, and the saved detector
 
   const detector = join(folder({ "discs.detector": await exported(page, "Detector") }), "discs.detector");
   const [native] = command("locate", "--detector", detector, join(photos, "3.png")).images;
-  const assertSame = (found) => {
-    assert.equal(found.length, native.detections.length);
-    for (const [index, { box }] of found.entries())
-      assert.ok(overlap(box, native.detections[index].box) > 0.99);
-  };
-  assertSame(ahead["3.png"]);
 
   const { page: fresh } = await visit(t);
   await drop(fresh, [join(photos, "3.png"), detector]);
@@ -83,7 +77,11 @@ test("a corrected photo improves the next ones by itself, and the saved detector
     .first()
     .click();
   await searched(fresh);
-  assertSame((await boxesByPhoto(fresh))["3.png"]);
+  const found = (await boxesByPhoto(fresh))["3.png"];
+  assert.ok(mistakes(3, found) < mistakes(3, before["3.png"]));
+  assert.equal(found.length, native.detections.length);
+  for (const [index, { box }] of found.entries())
+    assert.ok(overlap(box, native.detections[index].box) > 0.99);
   assert.match(
     String(await exported(fresh, "Counts")),
     new RegExp(`^3\\.png,${native.counts.object}\\b`, "m"),

@@ -1,6 +1,6 @@
 // What a search learns from, as the package takes it, and the detector that comes of it.
 
-import { type Example, type Job, LikenessError, learnDetector, locate, type Training } from "likeness";
+import { type Example, type Job, LikenessError, type LocateTraining, learnDetector, locate } from "likeness";
 import { download } from "../../ui/files.ts";
 import { ensureModel } from "../../ui/model.tsx";
 import { notify } from "../../ui/notices.tsx";
@@ -42,7 +42,9 @@ function decisions(): Job.Training {
 }
 
 /** Runs `use` on what there is to learn from. A box that is too plain or small for that is set aside. */
-export async function withTraining<Result>(use: (training: Training) => Promise<Result>): Promise<Result> {
+export async function withTraining<Result>(
+  use: (training: LocateTraining) => Promise<Result>,
+): Promise<Result> {
   const { detector } = settings.value;
   if (detector) return use({ detector: detector.bytes });
   const chosen = decisions();
