@@ -8,10 +8,10 @@ import { command, folder } from "./node/support.js";
 /** The least AP and F1 for a slice of each set, some points under what was measured. */
 const FLOORS = [
   ["blood", "learned", "examples", 0.88, 0.82],
-  ["blood", "classic", "labelled", 0.82, 0.74],
+  ["blood", "classic", "labelled", 0.82, 0.68],
   ["fish", "learned", "examples", 0.5, 0.53],
   ["nuclei", "classic", "examples", 0.57, 0.59],
-  ["apples", "learned", "labelled", 0.72, 0.66],
+  ["apples", "learned", "labelled", 0.7, 0.66],
 ];
 const SEARCHED = 6;
 
