@@ -142,14 +142,15 @@ impl Head {
                 let rejected = opposing.map(|(other, _)| kernel.distance(other)).fold(1e3, f32::min);
                 let accepted =
                     positives.row(at).iter().map(|other| kernel.distance(other)).fold(1e2, f32::min);
-                let doubt = libm::log1pf(libm::expf((REJECTION_SHARPNESS * (accepted - rejected)).min(30.0)));
+                // A factor on the probability, so that however sure the rest is, a nearer rejected box wins.
+                let unopposed = logistic(REJECTION_SHARPNESS * (rejected - accepted));
                 let blend = if proposal.exemplar.is_some() { priors[at].blend.max(trust) } else { 0.0 };
                 let ours = correction::shifted(proposal.bounds, shift);
                 let bounds = between(ours, proposal.exemplar.map_or(ours, |exemplar| exemplar.bounds), blend);
                 verdicts.push(Verdict {
                     bounds: bounds.intersection(image),
                     label,
-                    score: logistic(log_odds + trust * (cues[at][EXEMPLAR] - log_odds) - doubt),
+                    score: logistic(log_odds + trust * (cues[at][EXEMPLAR] - log_odds)) * unopposed,
                     certainty,
                 });
             }
