@@ -93,3 +93,26 @@ test("the table has a row for every object, and labels stay text", async () => {
   const scale = { length: 0, unit: "mm" };
   await assert.rejects(measure({ image: discs([]), outlines: [square], scale }), { code: "invalid_input" });
 });
+
+test("a search outlines what it finds, alike in the package and the command", async () => {
+  const file = png(discs(CENTRES));
+  const [path, box] = [join(folder({ "a.png": file }), "a.png"), boxOf(CENTRES[0])];
+  await loadOutlineModel(WEIGHTS);
+  const request = { examples: [{ image: file, box }], images: [file], method: "classic", outlines: true };
+  const [{ detections }] = (await likeness.locate(request)).images;
+  const native = command(
+    "locate",
+    "--method",
+    "classic",
+    "--example",
+    path,
+    "--box",
+    `${box}`,
+    "--outlines",
+    path,
+  );
+  assert.deepEqual(detections, native.images[0].detections);
+  const { measurements } = await measure({ image: file, outlines: detections.map((found) => found.outline) });
+  assert.equal(measurements.length, CENTRES.length);
+  for (const { area } of measurements) assert.ok(Math.abs(area / (81 * Math.PI) - 1) < 0.15, `${area}`);
+});
