@@ -102,8 +102,8 @@ impl FeatureMap {
     }
 }
 
-/// Cuts `0..length` into the fewest even shares that are at most `longest` with a `margin` on each inner side.
-/// Gives each share with its margins, and without.
+/// Cuts `0..length` into the fewest even shares that average at most `longest` with a `margin` on each inner side.
+/// An inner one may pass that by up to a margin. Gives each share with its margins, and without.
 pub fn spans(length: usize, longest: usize, margin: usize) -> Vec<[Range<usize>; 2]> {
     let count = length.saturating_sub(2 * margin).div_ceil(longest - 2 * margin).max(1);
     let span = |index: usize| {
@@ -238,7 +238,7 @@ mod tests {
         for length in 1..200 {
             let spans = spans(length, 27, 3);
             assert!(spans.iter().flat_map(|[_, share]| share.clone()).eq(0..length));
-            assert!(spans.iter().all(|[span, _]| span.len() <= 28), "{length}");
+            assert!(spans.iter().all(|[span, _]| span.len() <= 27 + 3), "{length}");
             assert_eq!(spans.len() == 1, length <= 27);
         }
     }

@@ -34,6 +34,7 @@ use crate::Rect;
 use crate::features::map::PatchMemory;
 use crate::kernels::dot::dot;
 use crate::learn::logistic;
+use crate::order::sort_by_number;
 
 /// How fast a kernel falls with the difference in each part, in size, and in shape.
 struct Kernel {
@@ -66,6 +67,8 @@ impl Kernel {
 
 /// Log odds for each unit by which a rejected box is nearer than any accepted one.
 const REJECTION_SHARPNESS: f32 = 14.0;
+/// Proposals that end in boxes this alike are one claim. A box that was merely placed badly overlaps the right one less.
+const SAME_BOX: f32 = 0.75;
 
 /// A proposal, judged.
 #[derive(Clone, Copy)]
@@ -125,7 +128,7 @@ impl Head {
         let kernel = Kernel::between_boxes(is_learned);
         let cues = cues_of(proposals, image, dense, &self.positives);
         let trust = if has_exemplars { trust(dense.scales.smallest() / size(image)) } else { 0.0 };
-        let mut verdicts = Vec::new();
+        let (mut verdicts, mut factors) = (Vec::new(), Vec::new());
         for (proposals, cues) in proposals.chunks(BATCH).zip(cues.chunks(BATCH)) {
             let embeddings: Vec<&Embedding> = proposals.iter().map(|proposal| &proposal.embedding).collect();
             let [positives, negatives] =
@@ -143,18 +146,19 @@ impl Head {
                 let accepted =
                     positives.row(at).iter().map(|other| kernel.distance(other)).fold(1e2, f32::min);
                 // A factor on the probability, so that however sure the rest is, a nearer rejected box wins.
-                let unopposed = logistic(REJECTION_SHARPNESS * (rejected - accepted));
+                factors.push(logistic(REJECTION_SHARPNESS * (rejected - accepted)));
                 let blend = if proposal.exemplar.is_some() { priors[at].blend.max(trust) } else { 0.0 };
                 let ours = correction::shifted(proposal.bounds, shift);
                 let bounds = between(ours, proposal.exemplar.map_or(ours, |exemplar| exemplar.bounds), blend);
                 verdicts.push(Verdict {
                     bounds: bounds.intersection(image),
                     label,
-                    score: logistic(log_odds + trust * (cues[at][EXEMPLAR] - log_odds)) * unopposed,
+                    score: logistic(log_odds + trust * (cues[at][EXEMPLAR] - log_odds)),
                     certainty,
                 });
             }
         }
+        oppose(&mut verdicts, &factors);
         if self.positives.len() + self.negatives.len() == 1 {
             favour_best_match(proposals, &mut verdicts);
         }
@@ -174,6 +178,24 @@ impl Head {
                 (close_up(pyramid, verdict.bounds, memory), self.positives.compare(&[&proposal.embedding]));
             (verdict.label, verdict.certainty) = self.labeller.label_close_up(&seen, compared.row(0));
         }
+    }
+}
+
+/// Scales each score by its factor, or by that of a surer proposal for the same box. Otherwise a rejected object would
+/// come back through whichever of its proposals looks least like it.
+fn oppose(verdicts: &mut [Verdict], factors: &[f32]) {
+    let mut opposed: Vec<(Verdict, f32)> =
+        verdicts.iter().copied().zip(factors.iter().copied()).filter(|&(_, factor)| factor < 0.5).collect();
+    sort_by_number(&mut opposed, |(other, _)| other.bounds.x0);
+    for (verdict, &own) in verdicts.iter_mut().zip(factors) {
+        let (Verdict { bounds, label, score, .. }, slack) =
+            (*verdict, (1.0 / SAME_BOX - 1.0) * verdict.bounds.width());
+        let first = opposed.partition_point(|(other, _)| other.bounds.x0 < bounds.x0 - slack);
+        let near = opposed[first..].iter().take_while(|(other, _)| other.bounds.x0 <= bounds.x0 + slack);
+        let surer = near.filter(|(other, _)| {
+            other.label == label && other.score >= score && other.bounds.overlap(bounds) > SAME_BOX
+        });
+        verdict.score *= surer.map(|&(_, factor)| factor).fold(own, f32::min);
     }
 }
 
