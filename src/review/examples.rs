@@ -42,7 +42,7 @@ pub struct ChosenExample<'a> {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Training<'a> {
-    /// Photos in which whatever has no box is background, with their objects.
+    /// Photos in which whatever has no box is background, with their objects and look-alikes.
     pub labelled: Vec<(&'a str, Vec<ChosenExample<'a>>)>,
     /// Decisions in other photos.
     pub examples: Vec<ChosenExample<'a>>,
@@ -61,17 +61,8 @@ impl Review {
         let mut whole: Vec<Seen> = self.all_seen().filter(is_whole).collect();
         sort_by_number(&mut whole, |seen| -seen.photo.decided.iter().map(surprise).sum::<f64>());
         whole.truncate(MOST_LABELLED);
-        let labelled = whole.iter().map(|seen| {
-            let file = seen.photo.file.as_str();
-            let object = |Shown { bounds, class, outline, .. }| ChosenExample {
-                file,
-                bounds,
-                class,
-                negative: false,
-                outline,
-            };
-            (file, seen.accepted().map(object).collect())
-        });
+        let labelled =
+            whole.iter().map(|&seen| (seen.photo.file.as_str(), teachable(seen).map(|it| it.1).collect()));
         let examples =
             self.best_examples(MOST_EXAMPLES, |file| whole.iter().all(|seen| seen.photo.file != file));
         Training { labelled: labelled.collect(), examples }
@@ -92,32 +83,18 @@ impl Review {
     fn best_examples(&self, most: usize, is_wanted: impl Fn(&str) -> bool) -> Vec<ChosenExample<'_>> {
         let mut groups = vec![Vec::new(); 2 * self.labels.list.len()];
         for seen in self.all_seen().filter(|seen| is_wanted(&seen.photo.file)) {
-            let file = seen.photo.file.as_str();
-            let mut objects = None;
-            for (turn, shown) in seen.decisions().enumerate() {
-                let Shown { bounds, class, outline, .. } = shown;
-                let negative = shown.state == State::Rejected;
+            for (turn, (index, example)) in teachable(seen).enumerate() {
+                let ChosenExample { file, bounds, class, negative, .. } = example;
                 let Some(place) = self.labels.place(class) else { continue };
                 let best: &mut Vec<(_, _)> =
                     &mut groups[usize::from(negative) * self.labels.list.len() + place];
                 // Among equals, whole objects come first, and each photo gives one box before any gives two.
-                let rank =
-                    (-surprise(&seen.photo.decided[shown.index]), is_cut_off(bounds, seen.photo.size), turn);
+                let rank = (-surprise(&seen.photo.decided[index]), is_cut_off(bounds, seen.photo.size), turn);
                 let at = best.partition_point(|(other, _)| *other <= rank);
                 if at == most || self.unusable.iter().any(|it| it.0 == file && it.1 == bounds) {
                     continue;
                 }
-                if negative {
-                    let (accepted, nearby) = objects.get_or_insert_with(|| {
-                        let accepted: Vec<Shown> = seen.accepted().collect();
-                        let nearby = Nearby::new(accepted.iter().map(|object| object.bounds).zip(0..));
-                        (accepted, nearby)
-                    });
-                    if nearby.touching(bounds).any(|index| is_misplaced(&shown, &accepted[index])) {
-                        continue;
-                    }
-                }
-                best.insert(at, (rank, ChosenExample { file, bounds, class, negative, outline }));
+                best.insert(at, (rank, example));
                 best.truncate(most);
             }
         }
@@ -128,6 +105,25 @@ impl Review {
     pub fn refuse_example(&mut self, file: String, bounds: Rect) {
         self.unusable.push((file, bounds));
     }
+}
+
+/// A photo's objects and look-alikes, each with its place among the decisions.
+fn teachable(seen: Seen<'_>) -> impl Iterator<Item = (usize, ChosenExample<'_>)> {
+    let mut objects = None;
+    let is_worth = move |shown: &Shown| {
+        shown.state == State::Accepted || {
+            let (accepted, nearby) = objects.get_or_insert_with(|| {
+                let accepted: Vec<Shown> = seen.accepted().collect();
+                let nearby = Nearby::new(accepted.iter().map(|object| object.bounds).zip(0..));
+                (accepted, nearby)
+            });
+            !nearby.touching(shown.bounds).any(|index| is_misplaced(shown, &accepted[index]))
+        }
+    };
+    seen.decisions().filter(is_worth).map(move |Shown { bounds, class, state, outline, index, .. }| {
+        let (file, negative) = (seen.photo.file.as_str(), state == State::Rejected);
+        (index, ChosenExample { file, bounds, class, negative, outline })
+    })
 }
 
 /// How wrong the search was about a box, which is how much there is to learn from it.

@@ -252,7 +252,7 @@ fn finished_photos_are_learned_whole_and_judge_the_search_that_had_not_seen_them
     let training = review.training();
     assert_eq!(
         Vec::from_iter(training.labelled.iter().map(|(file, objects)| (*file, objects.len()))),
-        [(FILES[1], 2)]
+        [(FILES[1], 3)]
     );
     assert_eq!(Vec::from_iter(training.examples.iter().map(|example| example.file)), [FILES[0]]);
     // The first photo held the example, so it says nothing of the search.

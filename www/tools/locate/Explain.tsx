@@ -23,7 +23,7 @@ async function prepare(photo: Photo, signal: AbortSignal) {
       signal,
     });
     const ofPhotos = training.labelled?.flatMap(({ image, boxes }) =>
-      boxes.map(({ box }) => ({ image, box })),
+      boxes.filter(({ negative }) => !negative).map(({ box }) => ({ image, box })),
     );
     // A saved detector has no examples to show.
     const { image = readable(photo.file), box = [0, 0, photo.width, photo.height] as Box } =
