@@ -12,7 +12,6 @@ const PATHS = {
   image: "M4 5h16v14H4zm0 11l5-5 4 4 2-2 5 5",
   lock: "M6 11h12v9H6zm2.5 0V8a3.5 3.5 0 017 0v3",
   minus: "M5 12h14",
-  more: "M5 12h.5m6.25 0h.5m6.25 0h.5",
   plus: "M12 5v14M5 12h14",
   polygon: "M5 9l7-5 7 6-3 9H7z",
   redo: "M15 5l5 5-5 5m5-5H9a4.5 4.5 0 000 9h3",
@@ -25,7 +24,7 @@ const PATHS = {
   undo: "M9 5l-5 5 5 5m-5-5h11a4.5 4.5 0 010 9h-3",
 };
 
-export type IconName = keyof typeof PATHS;
+type IconName = keyof typeof PATHS;
 
 export function Icon({ name }: { name: IconName }) {
   return (
